@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint bench
+
+install: .venv/installed
+
+demo: .venv/installed
+	@$(BIN)/hackles demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench COMMENTS=dump.ndjson.zst
+bench: .venv/installed-dev
+	@test -n "$(COMMENTS)" || { echo "Name a dump of comments: make bench COMMENTS=FILE" >&2; exit 2; }
+	$(BIN)/python -m benchmarks.scoring "$(COMMENTS)"
+	$(BIN)/python -m benchmarks.commands "$(COMMENTS)"
+	$(BIN)/python -m benchmarks.engine
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hackles needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Hackles in .venv (about 1 GB)"
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	@echo "Installing Hackles, torch and the test tools in .venv (about 6 GB)"
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/installed

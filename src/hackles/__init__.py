@@ -1,0 +1,1 @@
+"""Hackles tells Reddit moderators that a thread is turning angry."""

@@ -1,0 +1,3 @@
+from hackles.cli import main
+
+main()

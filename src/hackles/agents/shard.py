@@ -1,0 +1,144 @@
+"""The commit order. No other module knows it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from hackles.agents.stamper import Stamper
+from hackles.models.emotion.scorer import Pending, Scorer
+from hackles.schemas.events import Batch, Event, Kind, Order
+from hackles.schemas.records import Alert, Checkpoint, Entry
+from hackles.storage.store import Store, precedence
+from hackles.threads import features
+from hackles.threads.engine import FOREVER, Engine
+
+Announce = Callable[[Alert, str], None]
+"""Told of each thread's alert, with the thread's title, once it is stored."""
+
+
+class _Admitted(NamedTuple):
+    batch: Batch
+    events: list[Event]
+    scores: Pending
+
+
+class Shard:
+    """Takes batches for a set of threads that no other shard writes to at the same time.
+
+    After an exception from any method, drop the shard: a new one recovers from the store.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        scorer: Scorer,
+        checkpoint: Checkpoint,
+        alert_heat: float,
+        announce: Announce,
+    ) -> None:
+        self.checkpoint = checkpoint
+        self.counts: Counter[str] = Counter()
+        self._store, self._scorer, self._announce = store, scorer, announce
+        self._stamper = Stamper(store, scorer.network.name, scorer.network.typical_anger)
+        self._engine = Engine(alert_heat)
+        if checkpoint.batch:
+            unsettled = store.unsettled(checkpoint)
+            self._load({thread_id: (at, 0, 0, "") for thread_id, at in unsettled.items()})
+        else:
+            self._save()  # so that a crash in the first batch is found too
+
+    def process(self, batch: Batch) -> None:
+        """When this returns, the source may acknowledge the batch."""
+        self._commit(self._admit(batch, ()))
+
+    def process_all(self, batches: Iterable[Batch]) -> None:
+        """As `process` for each, but a batch is scored while the one before it is stored."""
+        scoring: _Admitted | None = None
+        for batch in batches:
+            scored, scoring = scoring, self._admit(batch, scoring.events if scoring else ())
+            if scored:
+                self._commit(scored)
+        if scoring:
+            self._commit(scoring)
+
+    def finish(self) -> None:
+        """The input has ended: fire the remaining timers. More input replaces what they emit."""
+        self._emit(FOREVER)
+        self._save(finished=True)
+
+    def _admit(self, batch: Batch, uncommitted: Iterable[Event]) -> _Admitted:
+        # 1. Set bad records aside, and drop events already seen.
+        self._store.add_dead_letters(batch.dead_letters)
+        seen = self._store.known(batch.events)
+        seen.update((event.kind, event.id) for event in uncommitted)
+        events = []
+        for event in batch.events:
+            if (event.kind, event.id) not in seen:
+                seen.add((event.kind, event.id))
+                events.append(event)
+        self.counts["dead letters"] += len(batch.dead_letters)
+        self.counts["repeats"] += len(batch.events) - len(events)
+        # 2. Score emotions.
+        return _Admitted(batch, events, self._scorer.start([event.text for event in events]))
+
+    def _commit(self, admitted: _Admitted) -> None:
+        batch, events, scores = admitted
+        entries = self._stamper.stamp(events, scores())
+        self._queue(entries)
+        # 3. Texts, then the journal. An event counts as seen from here on.
+        self._store.add_texts(events)
+        self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
+        # 4 and 5. Run the engine, and store what it derives.
+        clock = max(batch.tick, self.checkpoint.clock)
+        self._emit(clock)
+        self._store.add_gaps(batch.gaps)
+        # 6. The checkpoint.
+        self._save(clock=clock, cursor=batch.cursor)
+        self.counts.update("posts" if e.kind is Kind.POST else "comments" for e in events)
+
+    def _queue(self, entries: list[Entry]) -> None:
+        earliest: dict[str, Order] = {}
+        for entry in entries:
+            order = entry.order
+            earliest[entry.thread_id] = min(order, earliest.get(entry.thread_id, order))
+        self._load(
+            {t: order for t, order in earliest.items() if not self._engine.follows(t, order)}
+        )
+        self._engine.add(entries)
+
+    def _load(self, emit_from: dict[str, Order]) -> None:
+        for thread_id, entries in self._store.entries(emit_from):
+            self._engine.load(thread_id, entries, emit_from[thread_id])
+
+    def _emit(self, until: int) -> None:
+        live = self.checkpoint.live
+        for output in self._engine.run(until):
+            if snapshots := output.snapshots:
+                keys = {
+                    "thread_id": [snapshot.thread_id for snapshot in snapshots],
+                    "id": [snapshot.id for snapshot in snapshots],
+                    "horizon": [snapshot.horizon for snapshot in snapshots],
+                    "at": [snapshot.at for snapshot in snapshots],
+                    "feature_version": np.full(len(snapshots), features.VERSION),
+                    "precedence": precedence(np.array([s.entries for s in snapshots]), live),
+                }
+                self._store.add_snapshots(keys | features.feature_columns(snapshots))
+            self._store.add_summaries(output.threads)
+            if output.alerts:
+                self._raise(output.alerts)
+
+    def _raise(self, alerts: list[Alert]) -> None:
+        thread_ids = [alert.thread_id for alert in alerts]
+        told, titles = self._store.alerted(thread_ids), self._store.titles(thread_ids)
+        self._store.add_alerts(alerts, self.checkpoint.live)
+        for alert in alerts:
+            if alert.thread_id not in told:
+                self.counts["alerts"] += 1
+                self._announce(alert, titles.get(alert.thread_id, ""))
+
+    def _save(self, **changes: object) -> None:
+        self.checkpoint = replace(self.checkpoint, batch=self.checkpoint.batch + 1, **changes)
+        self._store.add_checkpoint(self.checkpoint)

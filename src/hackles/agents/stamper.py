@@ -1,0 +1,49 @@
+"""Turns scored events into journal entries."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import astuple
+
+from hackles.models.emotion.scorer import Matrix
+from hackles.schemas.emotions import ANGER, UNIT
+from hackles.schemas.events import Event, Item, Kind
+from hackles.schemas.records import Entry
+from hackles.storage.store import Store
+from hackles.threads.baseline import BUCKET, WINDOW, Baseline, baselines
+
+_ITEM_FIELDS = len(Item.__struct_fields__)
+_AHEAD = 86_400
+
+
+class Stamper:
+    """Gives each entry its subreddit's baseline, which is a function of the earlier journal.
+
+    What one call stamps must be in the journal before the next call.
+    """
+
+    def __init__(self, store: Store, model: str, typical_anger: tuple[float, float]) -> None:
+        self._store, self._model, self._typical = store, model, typical_anger
+        self._baselines: dict[str, Baseline] = {}
+        self._valid = range(0)
+
+    def stamp(self, events: Sequence[Event], scores: Matrix) -> list[Entry]:
+        if not events:
+            return []
+        first, last = min(e.at for e in events), max(e.at for e in events)
+        if first not in self._valid or last not in self._valid:
+            self._valid = range(first, last + _AHEAD)
+            sums = self._store.anger_sums(
+                self._model, first - WINDOW - BUCKET, last + _AHEAD, BUCKET
+            )
+            self._baselines = baselines(self._typical, sums)
+        gone = np.isnan(scores[:, 0]).tolist()
+        units = np.rint(np.nan_to_num(scores) * UNIT).astype(int).tolist()
+        entries = []
+        for event, skip, emotions in zip(events, gone, units, strict=True):
+            baseline = self._baselines[event.subreddit.lower()]
+            stamps = [] if skip else emotions, self._model, *baseline.at(event.at)
+            entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + stamps))
+            if event.kind is Kind.COMMENT and not (skip or event.bot or event.moderator):
+                baseline.add(event.at // BUCKET, 1, emotions[ANGER], emotions[ANGER] ** 2)
+        return entries

@@ -1,0 +1,36 @@
+"""The `hackles` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import logging
+import signal
+import sys
+
+import click
+
+from hackles.cli.monitor import demo, replay, watch
+from hackles.cli.results import export, status
+from hackles.cli.score import score
+from hackles.cli.train import train
+from hackles.schemas.errors import HacklesError
+
+
+@click.group(
+    commands=[demo, watch, replay, score, export, status, train],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="hackles")
+def hackles() -> None:
+    """Tells Reddit moderators that a thread is turning angry.
+
+    Start with `hackles demo`. Settings come from flags, HACKLES_* variables and hackles.toml.
+    """
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("hackles").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        hackles()
+    except (HacklesError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

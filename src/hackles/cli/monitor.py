@@ -1,0 +1,126 @@
+"""`demo`, `watch` and `replay`: the commands that run the pipeline."""
+
+import sys
+import time
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hackles.cli import options
+from hackles.cli.text import counted, moment, plain
+from hackles.schemas.errors import HacklesError
+
+if TYPE_CHECKING:
+    from hackles.runners.settings import Settings
+    from hackles.schemas.records import Alert
+
+
+@click.command()
+@click.option("--data", metavar="DIR", help="Keep the results in this folder.")
+@options.model
+@options.alert_heat
+def demo(data: str | None, **flags: Any) -> None:
+    """Play a synthetic day through the real pipeline."""
+    from tempfile import TemporaryDirectory
+
+    from hackles.runners.settings import load_settings
+    from hackles.streams.synthetic import write_day
+
+    with TemporaryDirectory(prefix="hackles-demo-") as scratch:
+        settings = load_settings(data=data or scratch, **flags)
+        dump = f"{scratch}/synthetic.ndjson"
+        write_day(dump)
+        click.echo(
+            "A synthetic day in seven made-up communities and six languages. Most threads stay "
+            "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",
+            err=True,
+        )
+        _replay([dump], (), settings)
+    click.echo(
+        f"Look closer with `hackles export threads --data {data}`."
+        if data
+        else "Nothing was kept. Add `--data DIR` to keep the results for `export` and `status`.",
+        err=True,
+    )
+
+
+@click.command()
+@click.argument("subreddits", metavar="SUBREDDIT...", nargs=-1, required=True)
+@options.store
+@options.model
+@options.alert_heat
+@options.config
+def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
+    """Monitor subreddits live, and print an alert when a thread turns angry."""
+    from hackles.runners import watch as runner
+    from hackles.runners.settings import load_settings
+
+    try:
+        runner.watch(_names(subreddits), load_settings(**flags), _print_alert)
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command carries on from here.", err=True)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--subreddit", metavar="NAME", multiple=True, help="Only this one. Repeatable.")
+@options.store
+@options.model
+@options.alert_heat
+@options.config
+def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> None:
+    """Run dump files through the pipeline, then exit.
+
+    FILE holds comments or submissions as JSON lines, in any order: plain, .zst, .gz, .bz2 or .xz,
+    or - for standard input. If a replay is interrupted, the same command completes it.
+    """
+    from hackles.runners.settings import load_settings
+
+    _replay(files, _names(subreddit), load_settings(**flags))
+
+
+def _replay(files: Sequence[str], subreddits: Collection[str], settings: "Settings") -> None:
+    started = time.monotonic()
+    from hackles.runners.replay import replay
+
+    counts, letters, damage = replay(files, subreddits, settings, _print_alert)
+    click.echo(
+        f"Stored {counted(counts['comments'], 'comment')} and {counted(counts['posts'], 'post')} "
+        f"in {time.monotonic() - started:.1f} s: {counted(counts['alerts'], 'alert')}, "
+        f"{counted(counts['dead letters'], 'dead letter')}, "
+        f"{counted(counts['repeats'], 'repeat')} skipped.",
+        err=True,
+    )
+    for letter in letters:
+        click.echo(f"  {plain(letter.source)}: {letter.reason}", err=True)
+    if counts["dead letters"] > len(letters):
+        click.echo("  `hackles export dead-letters` lists the rest.", err=True)
+    if not any(counts[name] for name in ("comments", "posts", "repeats")):
+        wanted = " from " + " or ".join(f"r/{name}" for name in subreddits) if subreddits else ""
+        click.echo(f"The input has no posts or comments{wanted}.", err=True)
+    if damage:
+        raise HacklesError("\n".join(map(str, damage)) + " What came before it is stored.")
+
+
+def _names(typed: Iterable[str]) -> list[str]:
+    from hackles.schemas.raw import subreddit_name
+
+    parts = (
+        part for text in typed for part in text.replace("+", ",").split(",") if part or not text
+    )
+    return list(dict.fromkeys(map(subreddit_name, parts)))
+
+
+def _print_alert(alert: "Alert", title: str) -> None:
+    from tqdm import tqdm
+
+    heading = f"ALERT {moment(alert.at)}  r/{alert.subreddit}  heat {alert.heat:.1f}"
+    lines = [
+        click.style(heading, fg="red", bold=True),
+        plain(title) or f"Thread {alert.thread_id}",
+        *alert.reasons,
+        alert.link,
+    ]
+    with tqdm.external_write_mode(sys.stdout):
+        click.echo("\n  ".join(lines) + "\n")

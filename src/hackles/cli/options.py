@@ -1,0 +1,32 @@
+"""Options that several commands share. Each is passed on to `load_settings`."""
+
+from collections.abc import Callable
+
+import click
+
+Command = Callable[..., None]
+
+config = click.option(
+    "--config", metavar="FILE", help="Settings file.  [default: hackles.toml, if there is one]"
+)
+
+
+def store(command: Command) -> Command:
+    data = click.option("--data", metavar="DIR", help="Folder of the embedded store.")
+    server = click.option("--clickhouse", metavar="URL", help="Use a ClickHouse server instead.")
+    return data(server(command))
+
+
+def model(command: Command) -> Command:
+    name = click.option(
+        "--model", metavar="ID|DIR", help="Hugging Face id or folder of another emotion model."
+    )
+    device = click.option(
+        "--device", type=click.Choice(["auto", "cpu", "cuda"]), help="[default: a GPU if present]"
+    )
+    return name(device(command))
+
+
+alert_heat = click.option(
+    "--alert-heat", type=float, help="Heat at which a thread alerts; lower alerts more often."
+)

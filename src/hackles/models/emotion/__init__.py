@@ -1,0 +1,1 @@
+"""The ten emotions of a text."""

@@ -1,0 +1,61 @@
+"""Hackles's own model in int8, on ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from hackles.models.emotion import bundle
+from hackles.models.emotion.batches import flatten
+from hackles.models.emotion.devices import cores
+from hackles.models.emotion.scorer import Matrix, Pending
+from hackles.models.emotion.tokens import Tokenizer
+from hackles.schemas.emotions import EMOTIONS
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the switch in the API comes too late
+import onnxruntime
+
+TOKENS_AT_ONCE = 768  # a call's activations then stay in the core's own cache
+
+
+class CpuNetwork:
+    def __init__(self, folder: Path) -> None:
+        card = bundle.read_card(folder)
+        self.name, self.typical_anger = card.name, card.typical_anger
+        # One spare thread keeps the cores busy while another waits for the interpreter.
+        self._pool = ThreadPoolExecutor(cores() + 1, "scorer")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._tokenizer = Tokenizer(folder / bundle.PIECES)
+        self._table = bundle.TokenTable(folder)
+        self._session = onnxruntime.InferenceSession(
+            (folder / bundle.GRAPH).resolve(),
+            options,
+            providers=["CPUExecutionProvider"],
+            # That fused kernel is several times slower than the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+
+    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
+        return self._tokenizer.split(texts)
+
+    def start(self, windows: list[list[int]]) -> Pending:
+        ids, starts, lengths = flatten(windows)
+        tokens, ids = np.unique(ids, return_inverse=True)
+        table = self._table.vectors(tokens)
+        calls = []
+        for length in np.unique(lengths)[::-1]:
+            alike = np.flatnonzero(lengths == length)
+            for rows in np.array_split(alike, -(-len(alike) * length // TOKENS_AT_ONCE)):
+                inputs = {"table": table, "ids": ids[starts[rows, None] + np.arange(length)]}
+                calls.append((rows, self._pool.submit(self._session.run, None, inputs)))
+
+        def finish() -> Matrix:
+            scores = np.empty((len(lengths), len(EMOTIONS)), np.float32)
+            for rows, call in calls:
+                scores[rows] = call.result()[0]
+            return scores
+
+        return finish

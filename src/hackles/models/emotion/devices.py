@@ -1,0 +1,48 @@
+"""Which processor runs the model."""
+
+import ctypes
+import os
+import sys
+from importlib.util import find_spec
+
+from hackles.schemas.errors import HacklesError
+
+_EXTRAS = {"gpu": ("torch", "transformers"), "train": ("torch", "transformers", "onnx", "sklearn")}
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def choose(device: str) -> str:
+    if device == "cpu" or (device == "auto" and not (_has("gpu") and _has_driver())):
+        return "cpu"
+    require_extra("gpu", "Scoring on a GPU")
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    if device == "cuda":
+        raise HacklesError("No CUDA device is available. Leave out --device, or use --device cpu.")
+    return "cpu"
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if not _has(extra):
+        raise HacklesError(
+            f"{purpose} needs {', '.join(_EXTRAS[extra])}. "
+            f"In Hackles's folder, run: pip install '.[{extra}]'"
+        )
+
+
+def _has(extra: str) -> bool:
+    return all(map(find_spec, _EXTRAS[extra]))
+
+
+def _has_driver() -> bool:
+    """Asking torch takes seconds, which a machine without a GPU should not pay."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True

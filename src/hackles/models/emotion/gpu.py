@@ -1,0 +1,50 @@
+"""Hackles's own model in half precision, on torch and transformers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import BertConfig, BertModel
+
+from hackles.models.emotion import bundle
+from hackles.models.emotion.buckets import Buckets
+from hackles.models.emotion.scorer import Pending
+from hackles.models.emotion.tokens import Tokenizer
+
+
+class GpuNetwork:
+    def __init__(self, folder: Path, device: str, dtype: torch.dtype = torch.float16) -> None:
+        card = bundle.read_card(folder)
+        self.name, self.typical_anger = card.name, card.typical_anger
+        self._tokenizer = Tokenizer(folder / bundle.PIECES)
+        weights = {
+            name: torch.from_numpy(array)
+            for name, array in bundle.read_tensors(folder / bundle.ENCODER).items()
+        }
+        for layer in [name.removesuffix(".scale") for name in weights if name.endswith(".scale")]:
+            weights[f"{layer}.weight"] = (
+                weights[f"{layer}.weight"] * weights.pop(f"{layer}.scale")
+            ).T
+        self._head = [weights.pop(f"head.{part}").to(device) for part in ("weight", "bias")]
+        config = BertConfig.from_dict(card.encoder, attn_implementation="sdpa")
+        self._bert: nn.Module = BertModel(config, add_pooling_layer=False)
+        self._bert.load_state_dict(weights)
+        self._bert.to(device, dtype).eval()
+        table = bundle.TokenTable(folder)
+        self._table = torch.from_numpy(table.vectors(np.arange(len(table)))).to(device, dtype)
+        self.buckets = Buckets(self._forward, device, padding=0, graphs=device == "cuda")
+
+    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
+        return self._tokenizer.split(texts)
+
+    def start(self, windows: list[list[int]]) -> Pending:
+        return self.buckets.start(windows)
+
+    def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        # A mask of four dimensions goes to the fused attention as it is. Given two, transformers
+        # would read its values, which a CUDA graph cannot record.
+        hidden = self._bert(inputs_embeds=self._table[ids], attention_mask=mask[:, None, None])
+        total = (hidden.last_hidden_state * mask[..., None]).sum(1, dtype=torch.float32)
+        return nn.functional.linear(total / mask.sum(1, keepdim=True), *self._head).sigmoid()

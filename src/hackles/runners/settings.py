@@ -1,0 +1,68 @@
+"""Settings: flags over `HACKLES_*` variables over one TOML file over the defaults."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from platformdirs import user_data_dir
+
+from hackles.schemas.errors import HacklesError
+
+Address = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]")]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    data: Annotated[str, msgspec.Meta(min_length=1)] = user_data_dir("hackles", appauthor=False)
+    clickhouse: str | None = None
+    model: str | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    alert_heat: Annotated[float, msgspec.Meta(gt=0)] = 3.5
+    poll_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5
+    reddit_client_id: str = ""
+    reddit_client_secret: str = ""
+    reddit_username: Annotated[str, msgspec.Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
+    reddit_api_url: Address = "https://oauth.reddit.com"
+    reddit_auth_url: Address = "https://www.reddit.com"
+
+
+def load_settings(config: str | None = None, **flags: object) -> Settings:
+    names = Settings.__struct_fields__
+    path = Path(config or os.environ.get("HACKLES_CONFIG") or "hackles.toml").expanduser()
+    named = config or os.environ.get("HACKLES_CONFIG")
+    layers: dict[str, Mapping[str, object]] = {
+        str(path): _read(path) if named or path.exists() else {},
+        "the HACKLES_* variables": {
+            name: value for name in names if (value := os.environ.get(f"HACKLES_{name.upper()}"))
+        },
+        "the command line": {name: value for name, value in flags.items() if value is not None},
+    }
+    merged: dict[str, object] = {}
+    for source, values in layers.items():
+        for name in values.keys() - names:
+            near = difflib.get_close_matches(name.lower(), names, 1)
+            advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(names)}."
+            raise HacklesError(f"{source}: there is no setting `{name}`. {advice}")
+        if "data" in values:
+            merged.pop(
+                "clickhouse", None
+            )  # the folder that was asked for beats a server that was not
+        merged |= values
+        try:
+            settings = msgspec.convert(merged, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            problem, _, name = str(error).rpartition(" - at `$.")
+            raise HacklesError(f"Bad setting `{name} in {source}: {problem}.") from None
+    return settings
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise HacklesError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise HacklesError(f"{path} is not TOML in UTF-8: {error}.") from None

@@ -1,0 +1,89 @@
+"""Runs Reddit's live comments through one shard."""
+
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from hackles.agents.shard import Announce, Shard
+from hackles.models.emotion.scorer import load_scorer
+from hackles.runners.settings import Settings
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.raw import author_hash
+from hackles.schemas.records import Alert, Checkpoint
+from hackles.storage.access import writing
+from hackles.storage.folder import Folder
+from hackles.streams.listener import STALE_SECONDS, Listener
+from hackles.streams.reddit import Reddit
+
+log = logging.getLogger(__name__)
+SHARD = "watch"
+REPORT_SECONDS = 600
+NO_CREDENTIALS = """\
+`watch` needs Reddit API credentials, and {missing} not set.
+
+If you have a Reddit app, its id and secret are at https://www.reddit.com/prefs/apps.
+Put them in hackles.toml, or in HACKLES_REDDIT_CLIENT_ID and its like:
+
+    reddit_client_id = "..."
+    reddit_client_secret = "..."
+    reddit_username = "your user name, without u/"
+
+Reddit is closing its public Data API, and new apps need its written agreement: see
+https://support.reddithelp.com and r/redditdev for how to ask.
+
+These work without credentials:
+
+    hackles demo            a synthetic day
+    hackles replay FILE...  Pushshift and Arctic Shift dumps
+    hackles score FILE      emotions for any comments"""
+
+
+def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> None:
+    """Runs until it is interrupted, or Reddit refuses it."""
+    reddit, folder = _reddit(settings), Folder(Path(settings.data))
+    scorer = load_scorer(settings.model, settings.device)
+
+    def announce_if_fresh(alert: Alert, title: str) -> None:
+        if time.time() - alert.at < STALE_SECONDS:  # recovery can come long after a crash
+            announce(alert, title)
+
+    with writing(folder, settings.clickhouse, "watch") as store:
+        stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == SHARD)
+        checkpoint = next(stored, Checkpoint(SHARD, live=True))
+        shard = Shard(store, scorer, checkpoint, settings.alert_heat, announce_if_fresh)
+        hash_author = author_hash(folder.secret())
+        listener = Listener(reddit, subreddits, hash_author, checkpoint.cursor, store.with_posts)
+        interval = max(settings.poll_seconds, listener.shortest_interval)
+        names = ", ".join(f"r/{name}" for name in subreddits)
+        log.info("Watching %s, every %.3g s. Press Ctrl-C to stop.", names, interval)
+        next_report = 0.0
+        while True:
+            started = time.monotonic()
+            batch = listener.poll()
+            shard.process(batch)
+            for gap in batch.gaps:
+                log.warning(
+                    "r/%s: Reddit no longer lists %d s of comments; recorded as a gap",
+                    gap.subreddit,
+                    gap.end - gap.start,
+                )
+            if started >= next_report:
+                counts = shard.counts
+                log.info("%d comments and %d alerts so far", counts["comments"], counts["alerts"])
+                next_report = started + REPORT_SECONDS
+            time.sleep(max(0, started + interval - time.monotonic()))
+
+
+def _reddit(settings: Settings) -> Reddit:
+    needed = ("reddit_client_id", "reddit_client_secret", "reddit_username")
+    if missing := [name for name in needed if not getattr(settings, name)]:
+        verb = "is" if len(missing) == 1 else "are"
+        raise HacklesError(NO_CREDENTIALS.format(missing=f"{', '.join(missing)} {verb}"))
+    return Reddit(
+        settings.reddit_client_id.strip(),
+        settings.reddit_client_secret.strip(),
+        settings.reddit_username.rpartition("/")[2],
+        settings.reddit_api_url,
+        settings.reddit_auth_url,
+    )

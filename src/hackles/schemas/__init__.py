@@ -1,0 +1,1 @@
+"""Typed records, and Reddit's JSON turned into them."""

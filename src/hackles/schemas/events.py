@@ -1,0 +1,79 @@
+"""What sources hand to a shard."""
+
+from enum import IntEnum
+from typing import Final
+
+from msgspec import Struct, field
+
+GONE: Final = frozenset({"[deleted]", "[removed]", "[ Removed by Reddit ]"})
+"""What Reddit puts in place of a text that is no longer there."""
+
+
+class Kind(IntEnum):
+    POST = 1
+    COMMENT = 2
+
+
+Order = tuple[int, int, int, str]
+"""Where an item stands in its thread. The id only settles ties within one second."""
+
+
+class Item(Struct, array_like=True, gc=False):
+    """What is known of a post or comment on arrival, less its text.
+
+    It has no score and no controversial flag: a live stream lacks them, so nothing may use them.
+    """
+
+    kind: Kind
+    id: str
+    thread_id: str
+    subreddit: str
+    parent_id: str
+    """The comment replied to. Empty for a post, and for a reply to the post."""
+    created_utc: int
+    at: int
+    """When it became known. For replays and backfill, `created_utc`."""
+    backfilled_at: int
+    """When it was fetched, if too late to be more than context. Otherwise 0."""
+    author: int
+    """A keyed hash of the thread and the user name."""
+    bot: bool
+    moderator: bool
+    poster: bool
+
+    @property
+    def order(self) -> Order:
+        return self.at, self.created_utc, self.kind, self.id
+
+
+class Event(Item):
+    text: str
+    """A comment's body or a post's title."""
+    selftext: str
+
+
+class DeadLetter(Struct):
+    """Where a bad record is. The record itself is not kept, since it holds a user name."""
+
+    source: str
+    reason: str
+    digest: str
+    """The same whenever this record is read from this place."""
+
+
+class Gap(Struct):
+    """A time in which a live source may have missed comments."""
+
+    subreddit: str
+    start: int
+    end: int
+
+
+class Batch(Struct):
+    events: list[Event]
+    tick: int
+    """The source has sent everything that it knew before this time."""
+    dead_letters: list[DeadLetter] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    cursor: str = ""
+    """Where a live source should resume once this batch is stored."""

@@ -1,0 +1,155 @@
+"""Reddit's JSON, from the API and from dumps alike, to events."""
+
+import hmac
+import json
+import re
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from hackles.schemas.errors import BadRecordError
+from hackles.schemas.events import Event, Kind
+
+AuthorHash = Callable[[str, str], int]
+REDDIT_OPENED = 1_117_584_000
+LONGEST_TEXT = 250_000  # characters; Reddit allows 10,000 in a comment and 40,000 in a post
+
+_ID = re.compile(r"(?:(t[13])_)?([\w-]{1,64})", re.ASCII)
+_SUBREDDIT = re.compile(r"[\w.:-]{1,64}", re.ASCII)
+_SUBREDDIT_PLACE = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/([^/?#]*).*", re.I)
+_BOT = re.compile(r"(?i:^automoderator$|[-_]modteam$|[-_]bot[-_\d]*$)|[a-z]Bot[-_\d]*$")
+_NEVER_IN_ESCAPED_TEXT = re.compile(r"[<>]|&(?!amp;|lt;|gt;)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_decode = msgspec.json.Decoder().decode
+
+
+def author_hash(secret: bytes) -> AuthorHash:
+    """Enough to tell the people in one thread apart, and to follow nobody into another."""
+
+    def hash_author(thread_id: str, name: str) -> int:
+        message = f"{thread_id}/{name}".encode(errors="replace")
+        return int.from_bytes(hmac.digest(secret, message, "sha256")[:8], signed=True)
+
+    return hash_author
+
+
+def subreddit_name(typed: str) -> str:
+    """`News`, `r/News`, `/r/news/` and the subreddit's address are all `news`."""
+    place = _SUBREDDIT_PLACE.fullmatch(typed.strip())
+    name = place[1] if place else typed.strip()
+    if not _SUBREDDIT.fullmatch(name) or not name.strip("."):
+        raise BadRecordError(f"{typed!r} is not the name of a subreddit")
+    return name.lower()
+
+
+def parse_line(line: bytes) -> dict[str, Any]:
+    try:
+        try:
+            record = _decode(line)
+        except ValueError:
+            # Dumps hold lone surrogates and raw control characters, which msgspec refuses.
+            record = json.loads(line.decode("utf-8-sig", "surrogatepass").strip("\0"), strict=False)
+    except UnicodeDecodeError as error:
+        raise BadRecordError(f"not UTF-8 text (byte {error.start + 1})") from None
+    except json.JSONDecodeError as error:
+        raise BadRecordError(f"not JSON: {error.msg} (column {error.colno})") from None
+    except (RecursionError, ValueError):
+        raise BadRecordError("JSON nested too deeply, or with too long a number") from None
+    if not isinstance(record, dict):
+        raise BadRecordError("not a JSON object")
+    return record
+
+
+def text_of(record: dict[str, Any], name: str, *, escaped: bool) -> str:
+    """A text field as its author typed it. `escaped` says that it may have `&gt;` for `>`."""
+    text = record.get(name)
+    if not isinstance(text, str):
+        raise BadRecordError(f"`{name}` is {'missing' if text is None else 'not text'}")
+    if len(text) > LONGEST_TEXT:
+        raise BadRecordError(f"`{name}` is longer than {LONGEST_TEXT:,} characters")
+    if escaped and "&" in text and not _NEVER_IN_ESCAPED_TEXT.search(text):
+        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) -> Event:
+    """Raises `BadRecordError` with the reason if the record is no usable post or comment."""
+    if "link_id" in record or "body" in record:
+        kind, item_id, thread_id = Kind.COMMENT, _id(record, "id")[1], _id(record, "link_id")[1]
+        parent_id = _parent(record, item_id, thread_id)
+        text, selftext = text_of(record, "body", escaped=escaped), ""
+    elif "title" in record:
+        kind, item_id, parent_id = Kind.POST, _id(record, "id")[1], ""
+        thread_id, text = item_id, text_of(record, "title", escaped=escaped)
+        selftext = text_of(record, "selftext", escaped=escaped) if record.get("selftext") else ""
+    else:
+        raise BadRecordError("neither a comment (no `body`) nor a post (no `title`)")
+    subreddit = record.get("subreddit")
+    if not isinstance(subreddit, str) or not _SUBREDDIT.fullmatch(subreddit):
+        raise BadRecordError("`subreddit` is missing or not a subreddit's name")
+    created = _created(record.get("created_utc"))
+    name = record.get("author")
+    if not name or not isinstance(name, str) or name == "[deleted]":
+        name = f"/{kind}/{item_id}"  # no user has this name, so deleted authors stay distinct
+    return Event(
+        kind=kind,
+        id=item_id,
+        thread_id=thread_id,
+        subreddit=subreddit,
+        parent_id=parent_id,
+        created_utc=created,
+        at=created,
+        backfilled_at=0,
+        author=hash_author(thread_id, name.lower()),
+        bot=bool(_BOT.search(name[-32:])),
+        moderator=record.get("distinguished") in ("moderator", "admin"),
+        poster=kind is Kind.POST or record.get("is_submitter") is True,
+        text=text,
+        selftext=selftext,
+    )
+
+
+def _id(record: dict[str, Any], name: str) -> tuple[str | None, str]:
+    """An id's prefix, if it has one, and the rest."""
+    value = record.get(name)
+    match = _ID.fullmatch(value) if isinstance(value, str) else None
+    if not match:
+        raise BadRecordError(f"`{name}` is {'missing' if value is None else 'not a Reddit id'}")
+    return match[1], match[2]
+
+
+def _parent(record: dict[str, Any], item_id: str, thread_id: str) -> str:
+    if record.get("parent_id") in (None, ""):
+        return ""
+    if type(number := record["parent_id"]) is int and 0 < number < 2**63:
+        record = {"parent_id": _base36(number)}  # as in some months of the Pushshift dumps
+    prefix, parent_id = _id(record, "parent_id")
+    if prefix == "t3" or (prefix is None and parent_id == thread_id):
+        return ""
+    if parent_id == item_id:
+        raise BadRecordError("the comment is its own parent")
+    return parent_id
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
+
+
+def _created(value: object) -> int:
+    try:
+        if isinstance(value, bool) or not isinstance(value, int | float | str):
+            raise ValueError
+        seconds = int(float(value))
+    except (ValueError, OverflowError):
+        problem = "missing" if value is None else "not a number of seconds since 1970"
+        raise BadRecordError(f"`created_utc` is {problem}") from None
+    if seconds < REDDIT_OPENED:
+        opened = datetime.fromtimestamp(REDDIT_OPENED, UTC)
+        raise BadRecordError(f"`created_utc` is {seconds}, before Reddit opened in {opened:%Y}")
+    if seconds > time.time() + 86_400:
+        raise BadRecordError(f"`created_utc` is {seconds:.15g}, in the future (milliseconds?)")
+    return seconds

@@ -1,0 +1,57 @@
+"""The journal's entries, and what the engine derives from them."""
+
+from typing import Final
+
+from msgspec import Struct
+
+from hackles.schemas.events import Item
+
+HORIZONS: Final = (5, 15, 60)
+"""Minutes after posting at which a comment is looked at again. Arrival is horizon 0."""
+
+
+class Entry(Item):
+    """An item with every number that the engine needs, so that no text is needed again."""
+
+    emotions: list[int]
+    """In `UNIT`s. Empty if the text was deleted or removed."""
+    emotion_model: str
+    usual_anger: float
+    anger_spread: float
+    """The subreddit's baseline at `at`: a mean and a standard deviation."""
+
+
+class ThreadSummary(Struct, gc=False):
+    thread_id: str
+    subreddit: str
+    comments: int
+    participants: int
+    last_comment_utc: int
+    heat: float
+    peak_heat: float
+    tone: list[float]
+    """The mean of each emotion; NaN if no comment has any."""
+    entries: int
+    """How many of the thread's journal entries were known. More replaces fewer."""
+
+
+class Alert(Struct):
+    thread_id: str
+    subreddit: str
+    at: int
+    heat: float
+    reasons: list[str]
+    comment_id: str
+    """The angriest of the recent comments."""
+    link: str
+    entries: int
+
+
+class Checkpoint(Struct):
+    shard: str
+    live: bool
+    batch: int = 0
+    """Everything derived from this batch and those before it is stored."""
+    clock: int = 0
+    cursor: str = ""
+    finished: bool = False

@@ -1,0 +1,69 @@
+"""Opens the store that the user chose: a server if there is a URL, else the data folder's."""
+
+import os
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay
+
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.tables import Block, Reader
+from hackles.storage import relay
+from hackles.storage.connection import connect_embedded, connect_server
+from hackles.storage.folder import BusyError, Folder, Holder
+from hackles.storage.reports import read_report
+from hackles.storage.store import Store
+
+PATIENCE_SECONDS = 3
+
+
+@contextmanager
+def writing(folder: Folder, url: str | None, command: str) -> Iterator[Store]:
+    if url:
+        with closing(connect_server(url)) as client:
+            yield Store(client)
+        return
+
+    def read(name: str) -> Generator[Block, None, None]:
+        with closing(connect_embedded(folder.database)) as own:
+            yield from read_report(own, name)
+
+    with (
+        folder.hold(command, PATIENCE_SECONDS),
+        closing(connect_embedded(folder.database)) as client,
+        relay.serve(read) as address,
+    ):
+        folder.announce(Holder(os.getpid(), command, *address))
+        yield Store(client)
+
+
+@contextmanager
+def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
+    with ExitStack() as stack:
+        if url:
+            client = connect_server(url)
+        elif not folder.database.is_dir():
+            raise HacklesError(
+                f"There is no store in {folder.path}. "
+                "Fill it with `hackles replay` or `hackles watch`, or name another with --data."
+            )
+        else:
+            busy = retry_if_exception_type(BusyError)
+            patiently = Retrying(retry=busy, stop=stop_after_delay(PATIENCE_SECONDS), reraise=True)
+            if holder := patiently(_hold_or_find_holder, folder, command, stack):
+                yield partial(relay.ask, holder)
+                return
+            client = connect_embedded(folder.database)
+        yield partial(read_report, stack.enter_context(closing(client)))
+
+
+def _hold_or_find_holder(folder: Folder, command: str, stack: ExitStack) -> Holder | None:
+    try:
+        stack.enter_context(folder.hold(command, wait=0.1))
+    except BusyError:
+        holder = folder.holder()
+        if holder and holder.port:
+            return holder
+        raise
+    return None

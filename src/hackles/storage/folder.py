@@ -1,0 +1,90 @@
+"""The data folder, which one process holds at a time."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from hackles.schemas.errors import HacklesError
+
+
+class Holder(msgspec.Struct):
+    pid: int
+    command: str
+    port: int = 0
+    """Where it answers other commands on loopback, given `token`; 0 if it does not."""
+    token: str = ""
+
+
+class BusyError(HacklesError):
+    """Another process holds the folder."""
+
+
+class Folder:
+    """Hackles touches only the entries whose names start with `hackles.`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+        self.database = self.path / "hackles.db"
+        self._holder = self.path / "hackles.holder"
+
+    def secret(self) -> bytes:
+        """The key for author hashes. It is kept out of the database that holds them."""
+        path = self.path / "hackles.secret"
+        with self._lock("hackles.secret.lock"):
+            if not path.exists():
+                self._write(path, secrets.token_hex().encode())
+        return path.read_bytes()
+
+    def holder(self) -> Holder | None:
+        try:
+            return msgspec.json.decode(self._holder.read_bytes(), type=Holder)
+        except FileNotFoundError:
+            return None
+
+    def announce(self, holder: Holder) -> None:
+        self._write(self._holder, msgspec.json.encode(holder))
+
+    @contextmanager
+    def hold(self, command: str, wait: float) -> Iterator[None]:
+        """Raises `BusyError` if the folder is not free within `wait` seconds."""
+        try:
+            lock = self._lock("hackles.lock").acquire(timeout=wait)
+        except Timeout:
+            holder = self.holder()
+            who = f"`hackles {holder.command}` (process {holder.pid})" if holder else "a process"
+            raise BusyError(
+                f"{self.path} is in use by {who}. Wait for it, stop it, or pick another --data."
+            ) from None
+        with lock:
+            self.announce(Holder(os.getpid(), command))
+            self.database.mkdir(0o700, exist_ok=True)
+            # Inserts pass through temporary files, which a killed process leaves behind.
+            scratch = self.path / "hackles.tmp"
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir(0o700)
+            usual, tempfile.tempdir = tempfile.tempdir, str(scratch)
+            try:
+                yield
+            finally:
+                tempfile.tempdir = usual
+                self._holder.unlink(missing_ok=True)
+
+    def _lock(self, name: str) -> FileLock:
+        try:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise HacklesError(f"Cannot use {self.path} as a folder: {error.strerror}.") from None
+        return FileLock(self.path / name)
+
+    def _write(self, path: Path, content: bytes) -> None:
+        """Whole or not at all, and for the owner's eyes only."""
+        with tempfile.NamedTemporaryFile(dir=self.path, prefix="hackles.", delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(path)

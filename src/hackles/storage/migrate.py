@@ -1,0 +1,29 @@
+"""Brings a database up to this release's schema."""
+
+from importlib.resources import files
+
+from clickhouse_connect.driver import Client
+
+from hackles.schemas.errors import HacklesError
+
+
+def migrate(client: Client) -> None:
+    """A migration is recorded after its last statement, so each must be safe to run twice."""
+    scripts = {
+        int(script.name[:4]): script.read_text("utf-8")
+        for script in files(__package__).joinpath("migrations").iterdir()
+    }
+    client.command(
+        "CREATE TABLE IF NOT EXISTS migrations (version UInt32) "
+        "ENGINE = ReplacingMergeTree ORDER BY version"
+    )
+    current = client.query("SELECT max(version) FROM migrations").result_rows[0][0]
+    if current > max(scripts):
+        raise HacklesError(
+            f"This store has format {current}, from a newer release of Hackles; this one reads "
+            f"up to format {max(scripts)}. Upgrade Hackles."
+        )
+    for version in sorted(number for number in scripts if number > current):
+        for statement in filter(str.strip, scripts[version].split(";\n")):
+            client.command(statement)
+        client.insert("migrations", [[version]])

@@ -1,0 +1,94 @@
+"""The read-only queries behind `export` and `status`."""
+
+from collections.abc import Generator
+
+from clickhouse_connect.driver import Client
+
+from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.schemas.events import Kind
+from hackles.schemas.tables import Block
+
+
+def _number(expression: str, name: str) -> str:
+    return f"if(isNaN({expression}), NULL, round(toFloat64({expression}), 4)) AS {name}"
+
+
+def _means(array: str, prefix: str = "") -> str:
+    return ", ".join(_number(f"{array}[{i}]", prefix + e) for i, e in enumerate(EMOTIONS, 1))
+
+
+def _items(kind: Kind, columns: str) -> str:
+    scores = (
+        f"if(empty(emotions), NULL, emotions[{i}] / {UNIT}) AS {e}"
+        for i, e in enumerate(EMOTIONS, 1)
+    )
+    return f"""
+        SELECT {columns}, {", ".join(scores)}, emotion_model
+        FROM (SELECT * FROM journal FINAL WHERE kind = {kind.value}) AS item
+        LEFT JOIN (SELECT * FROM texts FINAL WHERE kind = {kind.value}) AS words
+            USING (thread_id, id)
+        ORDER BY created_utc, id"""
+
+
+_TITLES = f"""LEFT JOIN (
+    SELECT thread_id, text AS title FROM texts FINAL WHERE kind = {Kind.POST.value}
+) AS titles USING (thread_id)"""
+_COUNTS = """predecessors predecessor_authors seconds_since_first
+    successors successor_authors seconds_to_last replies descendants"""
+_MEASURES = "predecessor_gap successor_gap depth reply_delay heat"
+_SETS = "predecessor successor parent ancestor reply descendant"
+
+EXPORTS = {
+    "comments": _items(
+        Kind.COMMENT,
+        "id, thread_id, subreddit, created_utc, nullIf(parent_id, '') AS parent_id, text AS body",
+    ),
+    "posts": _items(Kind.POST, "id, subreddit, created_utc, text AS title, selftext"),
+    "threads": f"""
+        SELECT thread_id, subreddit, title, comments, participants,
+            nullIf(last_comment_utc, 0) AS last_comment_utc,
+            round(heat, 3) AS heat, round(peak_heat, 3) AS peak_heat, {_means("tone")}
+        FROM thread_summaries FINAL {_TITLES} WHERE comments > 0 ORDER BY thread_id""",
+    "features": f"""
+        SELECT id, thread_id, horizon, at,
+            {", ".join(f"toUInt32(s.{name}) AS {name}" for name in _COUNTS.split())},
+            {", ".join(_number(f"s.{name}", name) for name in _MEASURES.split())},
+            {", ".join(_means(f"{name}_tone", f"{name}_") for name in _SETS.split())}
+        FROM snapshots AS s FINAL ORDER BY thread_id, id, horizon""",
+    "alerts": f"""
+        SELECT thread_id, subreddit, at, reasons, round(heat, 3) AS heat, title, comment_id, link
+        FROM alerts FINAL {_TITLES} ORDER BY at, thread_id""",
+    "dead-letters": "SELECT source, reason FROM dead_letters FINAL ORDER BY length(source), source",
+    "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
+}
+_STATUS = {
+    "totals": """
+        SELECT (SELECT count() FROM dead_letters FINAL) AS dead_letters,
+            countIf(NOT live AND NOT finished) AS unfinished_replays,
+            nullIf(maxIf(clock, live), 0) AS last_poll
+        FROM checkpoints FINAL""",
+    "subreddits": """
+        SELECT subreddit, count() AS threads, sum(t.comments) AS comments,
+            countIf(thread_id IN (SELECT thread_id FROM alerts)) AS alerts,
+            max(last_comment_utc) AS last_comment_utc
+        FROM thread_summaries AS t FINAL WHERE t.comments > 0
+        GROUP BY subreddit ORDER BY comments DESC, subreddit""",
+    "models": f"""
+        SELECT emotion_model AS name, count() AS comments FROM journal FINAL
+        WHERE kind = {Kind.COMMENT.value} GROUP BY name ORDER BY name""",
+}
+_SMALL_MEMORY = {
+    "join_algorithm": "full_sorting_merge",
+    "max_bytes_before_external_sort": 2**27,
+    "max_bytes_ratio_before_external_sort": 0,
+    "max_block_size": 8192,
+}
+
+
+def read_report(client: Client, name: str) -> Generator[Block, None, None]:
+    sql = (EXPORTS | _STATUS)[name]
+    names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})").result_columns)
+    yield Block(names, types, [[] for _ in names])
+    with client.query_column_block_stream(sql, settings=_SMALL_MEMORY) as blocks:
+        for columns in blocks:
+            yield Block(names, types, [list(column) for column in columns])

@@ -1,0 +1,1 @@
+"""The outside world: Reddit, dumps and exported files."""

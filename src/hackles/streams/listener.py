@@ -1,0 +1,141 @@
+"""Polls subreddits for new comments.
+
+PRAW's own stream drops the older part of a burst without saying so. This pages back until it
+meets what it has seen, and reports a gap if it never does.
+"""
+
+import hashlib
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import cycle
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from hackles.schemas.errors import BadRecordError
+from hackles.schemas.events import Batch, DeadLetter, Event, Gap
+from hackles.schemas.raw import AuthorHash, to_event
+from hackles.streams.backfill import fetch_thread
+from hackles.streams.reddit import Reddit
+
+STALE_SECONDS = 30 * 60
+"""A comment older than this on arrival is context only."""
+POLLS_A_MINUTE = 50
+BACKFILL_UNDER = 70  # requests in the last minute
+BACKFILL_SECONDS = 1.5  # of each poll, so that new comments are not kept waiting
+_PAGE = range(100, 90, -1)  # Reddit may answer identical requests from a cache
+_MOST_PAGES = 12  # a listing reaches back about 1,000 comments
+_REMEMBERED = 200
+
+
+class _Place(msgspec.Struct):
+    ids: list[str]
+    newest: int
+
+
+class _Cursor(msgspec.Struct):
+    places: dict[str, _Place] = {}
+    to_backfill: dict[str, str] = {}
+    """Thread ids, each with its subreddit."""
+
+
+class Listener:
+    def __init__(
+        self,
+        reddit: Reddit,
+        subreddits: Sequence[str],
+        hash_author: AuthorHash,
+        cursor: str,
+        with_posts: Callable[[Collection[str]], set[str]],
+    ) -> None:
+        """`cursor` is the last stored batch's. `with_posts` picks threads with a stored post."""
+        self._reddit, self._subreddits, self._hash_author = reddit, subreddits, hash_author
+        self._cursor = msgspec.json.decode(cursor or "{}", type=_Cursor)
+        self._with_posts = with_posts
+        self._page_sizes = cycle(_PAGE)
+        self.shortest_interval = 60 * len(subreddits) / POLLS_A_MINUTE
+
+    def poll(self) -> Batch:
+        """Blocks through an outage, so that the clock stops instead of looking calm."""
+        batch, waiting = Batch([], 0), self._cursor.to_backfill
+        for subreddit in self._subreddits:
+            new, gap = self._new_comments(subreddit, batch)
+            threads = dict.fromkeys([event.thread_id for event in reversed(new)])
+            whole = self._with_posts(threads) if threads and not gap else set()
+            waiting.update({thread: subreddit for thread in threads if thread not in whole})
+            batch.events += new
+            batch.gaps += [gap] if gap else []
+        earlier = self._backfill(batch)
+        batch.tick = int(time.time())
+        for event in batch.events:
+            if batch.tick - event.created_utc > STALE_SECONDS:
+                event.backfilled_at = batch.tick
+            else:
+                event.at = batch.tick
+        for event in earlier:
+            event.at, event.backfilled_at = min(event.at, batch.tick), batch.tick
+        batch.events = sorted([*batch.events, *earlier], key=attrgetter("order"))
+        batch.cursor = msgspec.json.encode(self._cursor).decode()
+        return batch
+
+    def _new_comments(self, subreddit: str, batch: Batch) -> tuple[list[Event], Gap | None]:
+        """Newest first."""
+        place = self._cursor.places.get(subreddit)
+        seen = set(place.ids if place else ())
+        listed: list[Event] = []
+        met = False
+        after: dict[str, str] = {}
+        for _ in range(_MOST_PAGES):
+            path, limit = f"/r/{subreddit}/comments/", next(self._page_sizes)
+            listing = self._reddit.get(path, limit=limit, **after)["data"]
+            page = self._events((child["data"] for child in listing["children"]), subreddit, batch)
+            listed += page
+            # Times count too: every comment that we remember may have been deleted.
+            met = not place or any(e.id in seen or e.created_utc < place.newest for e in page)
+            if met or not listing.get("after"):
+                break
+            after = {"after": listing["after"]}
+        gap = None
+        if place and not met and len(listed) >= min(_PAGE):
+            gap = Gap(subreddit, place.newest, min(event.created_utc for event in listed))
+        ids = dict.fromkeys([*(event.id for event in listed), *(place.ids if place else ())])
+        newest = max(
+            (event.created_utc for event in listed), default=0 if place else int(time.time())
+        )
+        self._cursor.places[subreddit] = _Place(
+            list(ids)[:_REMEMBERED], max(newest, place.newest if place else 0)
+        )
+        return [event for event in listed if event.id not in seen], gap
+
+    def _backfill(self, batch: Batch) -> list[Event]:
+        waiting, deadline = self._cursor.to_backfill, time.monotonic() + BACKFILL_SECONDS
+        listed = {event.id for event in batch.events}
+        earlier: list[Event] = []
+        while (
+            waiting
+            and time.monotonic() < deadline
+            and self._reddit.sent_in_last_minute() < BACKFILL_UNDER
+        ):
+            thread_id, subreddit = waiting.popitem()
+            newest = self._cursor.places[subreddit].newest
+            earlier += [
+                event
+                for event in self._events(fetch_thread(self._reddit, thread_id), subreddit, batch)
+                # Newer comments are left to the next poll, where they may raise an alert.
+                if event.id == thread_id or (event.created_utc < newest and event.id not in listed)
+            ]
+        return earlier
+
+    def _events(
+        self, records: Iterable[dict[str, Any]], subreddit: str, batch: Batch
+    ) -> list[Event]:
+        events = []
+        for record in records:
+            try:
+                events.append(to_event(record, self._hash_author, escaped=False))
+            except BadRecordError as error:
+                source = f"r/{subreddit}:{record.get('name') or record.get('id')!a}"
+                digest = hashlib.sha256(f"{source}:{error}".encode()).hexdigest()
+                batch.dead_letters.append(DeadLetter(source, str(error), digest))
+        return events

@@ -1,0 +1,1 @@
+"""Pure logic: thread tables, features, heat and the engine."""

@@ -1,0 +1,125 @@
+"""Applies journal entries and fires timers in event time. Deterministic; does no I/O."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
+from itertools import count
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct, field
+
+from hackles.schemas.events import Kind, Order
+from hackles.schemas.records import HORIZONS, Alert, Entry, ThreadSummary
+from hackles.threads.features import Snapshot
+from hackles.threads.thread import Thread, summarise
+
+FOREVER = 2**62
+RESIDENT_ENTRIES = 150_000
+"""Idle threads are evicted, longest idle first, while the engine holds more entries than this."""
+OUTPUT_SNAPSHOTS = 20_000
+_TIMER = 0  # sorts before any entry of the same second
+
+
+class Output(Struct):
+    snapshots: list[Snapshot] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
+    threads: list[ThreadSummary] = field(default_factory=list)
+
+
+class Engine:
+    """A cache of the journal, by thread, with one queue for entries and timers.
+
+    A timer fires before any entry of its own second or later, so a snapshot holds exactly what
+    was known before its time, however the entries were batched.
+    """
+
+    def __init__(self, alert_heat: float) -> None:
+        self._alert_heat = alert_heat
+        self._threads: OrderedDict[str, Thread] = OrderedDict()
+        self._resident = 0
+        self._queue: list[tuple[Any, ...]] = []
+        self._ticket = count()
+
+    def follows(self, thread_id: str, order: Order) -> bool:
+        """Whether an entry can be added as it is. If not, `load` its thread first."""
+        thread = self._threads.get(thread_id)
+        return thread is not None and thread.last < order
+
+    def load(self, thread_id: str, entries: Iterable[Entry], emit_from: Order) -> None:
+        """Rebuild a thread. Entries from `emit_from` on are queued, to be emitted when reached.
+
+        Timers later than the last entry before it are set again, whether they have fired or not.
+        """
+        if replaced := self._threads.pop(thread_id, None):
+            self._resident -= replaced.entries
+        thread = self._threads[thread_id] = Thread(thread_id)
+        ordered = sorted(entries, key=attrgetter("order"))
+        past = [entry for entry in ordered if entry.order < emit_from]
+        thread.entries = len(past)
+        self._resident += len(past)
+        for entry in past:
+            thread.apply(entry, self._alert_heat)
+            self._set_timers(thread, entry, after=past[-1].at)
+        self.add(ordered[len(past) :])
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            thread = self._threads[entry.thread_id]
+            self._threads.move_to_end(thread.id)
+            thread.entries += 1
+            thread.scheduled += 1
+            self._resident += 1
+            heappush(self._queue, (*entry.order, next(self._ticket), thread, entry))
+
+    def run(self, until: int) -> Iterator[Output]:
+        """Everything queued up to and including `until`, in parts of bounded size."""
+        queue, threads = self._queue, self._threads
+        output, changed = Output(), {}
+        while queue and queue[0][0] <= until:
+            work = heappop(queue)
+            thread: Thread = work[-2]
+            if threads.get(thread.id) is not thread:
+                continue  # it has been loaded again since
+            thread.scheduled -= 1
+            if work[1] == _TIMER:
+                output.snapshots.append(thread.snapshot(*work[-1]))
+            else:
+                self._apply(thread, work[-1], output)
+                changed[thread.id] = thread
+            if len(output.snapshots) >= OUTPUT_SNAPSHOTS:
+                yield output
+                output = Output()
+        output.threads = summarise([t for t in changed.values() if t.applied == t.entries])
+        self._evict()
+        yield output
+
+    def _apply(self, thread: Thread, entry: Entry, output: Output) -> None:
+        if alert := thread.apply(entry, self._alert_heat):
+            output.alerts.append(alert)
+        if entry.kind == Kind.COMMENT and not entry.backfilled_at:
+            position = len(thread.positions) - 1
+            output.snapshots.append(thread.snapshot(entry.id, position, 0, entry.at))
+        self._set_timers(thread, entry, after=entry.at)
+
+    def _set_timers(self, thread: Thread, entry: Entry, after: int) -> None:
+        if entry.kind != Kind.COMMENT:
+            return
+        position = len(thread.positions) - 1
+        for horizon in HORIZONS:
+            due = max(entry.created_utc + 60 * horizon, entry.at + 1)
+            if due > after and due > entry.backfilled_at:
+                thread.scheduled += 1
+                timer = entry.id, position, horizon, due
+                heappush(self._queue, (due, _TIMER, next(self._ticket), thread, timer))
+
+    def _evict(self) -> None:
+        idle = []
+        for thread in self._threads.values():
+            if self._resident <= RESIDENT_ENTRIES:
+                break
+            if not thread.scheduled:
+                idle.append(thread.id)
+                self._resident -= thread.entries
+        for thread_id in idle:
+            del self._threads[thread_id]

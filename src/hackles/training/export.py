@@ -1,0 +1,135 @@
+"""Calibrate a trained student, quantise it and write its folder."""
+
+import hashlib
+import shutil
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor, nn
+
+from hackles.models.emotion import bundle
+from hackles.models.emotion.markdown import own_words
+from hackles.models.emotion.scorer import load_scorer
+from hackles.models.emotion.tokens import Tokenizer
+from hackles.schemas.emotions import ANGER, EMOTIONS
+from hackles.training import metrics
+from hackles.training.corpora import Labelled
+from hackles.training.distil import first_windows, read
+from hackles.training.graph import Ranges, write_graph
+from hackles.training.lessons import Lessons
+from hackles.training.student import Student, Vocabulary
+
+CODE_BYTES = 48
+# Without VNNI, x86 adds pairs of products in 16 bits. Weights of seven bits cannot overflow that.
+LARGEST_WEIGHT = 63
+
+Tensors = dict[str, NDArray[Any]]
+
+
+@torch.no_grad()
+def export(
+    student: Student, pieces: Path, lessons: Lessons, dev: Labelled, comments: list[str], out: Path
+) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    tokenizer = Tokenizer(pieces)
+    shutil.copyfile(pieces, out / bundle.PIECES)
+    _calibrate(student, first_windows(tokenizer, [own_words(t) for t in dev.texts]), dev)
+    sample = lessons.texts[::100]
+    sample += [text for pairs in lessons.translations.values() for text, _ in pairs[::100]]
+    ranges = _ranges(student, first_windows(tokenizer, sample))
+    save_file(_encoder(student), out / bundle.ENCODER)
+    save_file(_table(student.vocabulary), out / bundle.TABLE)
+    write_graph(out / bundle.ENCODER, student.config, ranges, out / bundle.GRAPH)
+
+    digest = hashlib.sha256()
+    for name in (bundle.GRAPH, bundle.ENCODER, bundle.TABLE):
+        (out / name).chmod(0o644)
+        digest.update((out / name).read_bytes())
+    card = bundle.Card(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
+    (out / bundle.CARD).write_bytes(msgspec.json.encode(card))
+    scorer = load_scorer(str(out), "cpu")
+    thresholds = metrics.best_thresholds(dev.labels, scorer.score(dev.texts))
+    card.thresholds = {e: round(float(t), 4) for e, t in zip(EMOTIONS, thresholds, strict=True)}
+    anger = scorer.score(comments[:: len(comments) // 10_000 + 1])[:, ANGER]
+    card.typical_anger = round(float(np.nanmean(anger)), 3), round(float(np.nanstd(anger)), 3)
+    (out / bundle.CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
+
+
+def _calibrate(student: Student, ids: list[list[int]], dev: Labelled) -> None:
+    """Platt scaling for each emotion, folded into the head."""
+    for emotion, logits in enumerate(read(student, ids).numpy().T):
+        fitted = LogisticRegression().fit(logits[:, None], dev.labels[:, emotion])
+        student.head.weight[emotion] *= fitted.coef_.item()
+        student.head.bias[emotion] *= fitted.coef_.item()
+        student.head.bias[emotion] += fitted.intercept_.item()
+
+
+def _ranges(student: Student, ids: list[list[int]]) -> Ranges:
+    seen: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    def note(name: str, layer: nn.Module, inputs: tuple[Tensor]) -> None:
+        seen[name].append((inputs[0].min().item(), inputs[0].max().item()))
+
+    layers = _linear_layers(student).items()
+    hooks = [layer.register_forward_pre_hook(partial(note, name)) for name, layer in layers]
+    read(student, ids)
+    for hook in hooks:
+        hook.remove()
+    middles = {name: np.median(extremes, 0) for name, extremes in seen.items()}
+    return {name: (min(low, 0.0), high) for name, (low, high) in middles.items()}
+
+
+def _linear_layers(student: Student) -> dict[str, nn.Linear]:
+    return {
+        n: layer for n, layer in student.encoder.named_modules() if isinstance(layer, nn.Linear)
+    }
+
+
+def _encoder(student: Student) -> Tensors:
+    weights = student.encoder.state_dict() | student.head.state_dict(prefix="head.")
+    tensors = {name: weight.cpu().numpy().copy() for name, weight in weights.items()}
+    # Every token has the same type, so the graph can leave that table out.
+    types = tensors["embeddings.token_type_embeddings.weight"]
+    tensors["embeddings.position_embeddings.weight"] += types
+    types[:] = 0
+    for name in _linear_layers(student):
+        whole, scales = _integers(tensors[f"{name}.weight"], LARGEST_WEIGHT)
+        tensors[f"{name}.weight"], tensors[f"{name}.scale"] = whole.T.copy(), scales.ravel()
+    return tensors
+
+
+def _table(vocabulary: Vocabulary) -> Tensors:
+    tokens = torch.arange(len(vocabulary.slots), device=vocabulary.slots.device)
+    vectors = torch.cat([vocabulary(part) for part in tokens.split(8192)]).cpu().numpy()
+    slots = vocabulary.slots.cpu().numpy()
+    common = np.ones((slots.max() + 1, vectors.shape[1]), np.float32)
+    common[slots[slots > 0]] = vectors[slots > 0]
+    whole, scales = _integers(common, 127)
+    books, codes = [], []
+    for part in np.split(vectors, CODE_BYTES, axis=1):
+        fitted = KMeans(256, init="random", n_init=1, max_iter=20, random_state=0)
+        books.append(fitted.fit(part[slots == 0][::6]).cluster_centers_)
+        codes.append(fitted.predict(np.ascontiguousarray(part)))
+    return {
+        "slots": slots.astype(np.uint16),
+        "common": whole,
+        "scales": scales,
+        "codebooks": np.array(books, np.float32),
+        "codes": np.column_stack(codes).astype(np.uint8),
+    }
+
+
+def _integers(
+    rows: NDArray[np.float32], largest: int
+) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    scales = np.abs(rows).max(1, keepdims=True) / largest
+    return np.round(rows / scales).astype(np.int8), scales

@@ -1,0 +1,51 @@
+"""Every step from the public data to an emotion model's folder."""
+
+import logging
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import transformers
+from huggingface_hub import hf_hub_download
+
+from hackles.models.emotion.tokens import Tokenizer
+from hackles.training import corpora, lessons, meanings
+from hackles.training.distil import distil
+from hackles.training.export import export
+from hackles.training.teacher import train_teacher
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int) -> None:
+    """Finished steps and checkpoints are kept in `work`, so a second call resumes."""
+    transformers.logging.set_verbosity_error()
+    work.mkdir(parents=True, exist_ok=True)
+
+    def step(name: str, make: Callable[[], T]) -> T:
+        path = work / f"{name}.pickle"
+        if not path.exists():
+            log.info("Making the %s", name)
+            partial = path.with_suffix(".partial")
+            partial.write_bytes(pickle.dumps(make()))
+            partial.replace(path)
+        result: T = pickle.loads(path.read_bytes())
+        return result
+
+    train, dev = (corpora.goemotions(folder, split) for split in ("train", "dev"))
+    vocabulary = Path(hf_hub_download(meanings.BASE, "sentencepiece.bpe.model"))
+    tokenizer = Tokenizer(vocabulary)
+    comments = step("comments", lambda: corpora.comments(dump))
+    taught = step(
+        "lessons", lambda: lessons.prepare(folder, comments, train_teacher(train, dev, work))
+    )
+    foreign = [corpora.sentences(folder, language) for language in corpora.LANGUAGES]
+    glossaries = step(
+        "glossaries",
+        lambda: meanings.Meanings(tokenizer).glossaries(taught.texts[: taught.comments], foreign),
+    )
+    tokens = step("meanings", lambda: meanings.Meanings(tokenizer).of_tokens())
+    student = distil(folder, taught, tokenizer, tokens, glossaries, epochs, work)
+    export(student, vocabulary, taught, dev, comments, out)

@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+import uuid
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from hackles.models.emotion.scorer import load_scorer
+from hackles.storage.connection import connect_embedded, connect_server
+from hackles.storage.migrate import migrate
+from hackles.storage.store import Store
+from tests.support.reddit import StandIn
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+ROOT = Path(__file__).parent.parent
+REAL_SERVER = os.environ.get("HACKLES_TEST_CLICKHOUSE")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's settings or store."""
+    for name in [name for name in os.environ if name.startswith("HACKLES_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HACKLES_DATA", str(tmp_path / "default-store"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    return load_scorer(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def http_front(tmp_path_factory):
+    command = [sys.executable, "-m", "tests.support.clickhouse", tmp_path_factory.mktemp("server")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
+        try:
+            yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def server_url(request):
+    return f"{REAL_SERVER or request.getfixturevalue('http_front')}/test_{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def new_store(request, tmp_path):
+    """Makes empty stores: embedded ones, or on a server if the test is parametrised so."""
+    with ExitStack() as stack:
+
+        def make():
+            if getattr(request, "param", "embedded") == "server":
+                url = request.getfixturevalue("server_url") + uuid.uuid4().hex
+                return Store(stack.enter_context(closing(connect_server(url))))
+            client = stack.enter_context(closing(connect_embedded(tmp_path / "db")))
+            name = f"test_{uuid.uuid4().hex}"
+            client.command(f"CREATE DATABASE {name}")
+            client.database = name
+            migrate(client)
+            return Store(client)
+
+        yield make
+
+
+@pytest.fixture
+def reddit():
+    server = StandIn()
+    yield server
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hackles.models.emotion.markdown import own_words
+from hackles.models.emotion.tokens import windows
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("> you idiot\n\nI disagree.", "I disagree."),
+        (">you idiot\r\n>> and worse\r\nI disagree.", "I disagree."),
+        ("&gt; you idiot\n\nok &amp; fine&#x200B;", "ok & fine"),
+        ('He wrote "you are an idiot" to me', "He wrote to me"),
+        ("Il a dit « tu es bête » hier", "Il a dit hier"),
+        ("Er sagte „du bist dumm“ zu mir", "Er sagte zu mir"),
+        ('Some "expert" you are, a "real pro"', 'Some "expert" you are, a "real pro"'),
+        ('a 5" pipe and then a 6" pipe', 'a 5" pipe and then a 6" pipe'),
+        ("run `kill -9 stupid` now", "run now"),
+        ("don`t be silly, I can`t", "don`t be silly, I can`t"),
+        ("try\n```sh\nkill idiot\n\nhate\n```\nthanks", "try thanks"),
+        ("try ```kill idiot``` thanks", "try thanks"),
+        ("try\n\n    kill idiot\n\n    hate\n\nthanks", "try thanks"),
+        ("- one\n\n    - two", "- one - two"),
+        ("see https://example.com/i-hate-you?a=b ok", "see ok"),
+        ("see [this page](https://example.com/Hate_(film)) ok", "see this page ok"),
+        (">!the butler did it!<", "the butler did it"),
+        (">:( so unfair", ">:( so unfair"),
+        ("**so** *very* ~~not~~ ^good, 2 > 1", "so very not good, 2 > 1"),
+    ],
+)
+def test_own_words(body, words):
+    assert own_words(body) == words
+
+
+@given(st.text('ab \n\t>!<`~"“”[]()&#;*\\19'), st.text("ab ,.!?"))
+def test_a_quoted_line_never_matters(body, quoted):
+    assert own_words(f"> {quoted}\n\nx{body}") == own_words(f"x{body}")
+
+
+def test_an_absurd_character_reference_is_no_error():
+    assert own_words("fine &#" + "9" * 5000 + ";").startswith("fine")
+
+
+@given(st.lists(st.integers()), st.integers(1, 9))
+def test_windows_cover_everything_evenly(ids, size):
+    parts = windows(ids, size)
+    assert [id for part in parts for id in part] == ids
+    assert len(parts) == -(-len(ids) // size)
+    assert all(len(ids) // len(parts) <= len(part) <= size for part in parts)

@@ -1,0 +1,34 @@
+import pytest
+
+from hackles.runners.settings import load_settings
+from hackles.schemas.errors import HacklesError
+
+
+def test_flags_beat_variables_beat_the_file(tmp_path, monkeypatch):
+    text = "\ufeffalert_heat = 4\r\npoll_seconds = 9\r\nmodel = 'file'\r\n"
+    (tmp_path / "hackles.toml").write_text(text)
+    monkeypatch.setenv("HACKLES_POLL_SECONDS", "2.5")
+    monkeypatch.setenv("HACKLES_MODEL", "variable")
+    settings = load_settings(model="flag", device=None)
+    assert (settings.alert_heat, settings.poll_seconds, settings.model) == (4, 2.5, "flag")
+
+
+def test_a_folder_asked_for_beats_a_configured_server(monkeypatch):
+    monkeypatch.setenv("HACKLES_CLICKHOUSE", "http://127.0.0.1:8123")
+    assert load_settings().clickhouse
+    assert load_settings(data="here").clickhouse is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("alert_haet = 3", "Did you mean `alert_heat`"),
+        ("alert_heat = 'high'", "Bad setting `alert_heat` in hackles.toml"),
+        ("device = 'gpu'", "Bad setting `device`"),
+        ("data = ''", "Bad setting `data`"),
+    ],
+)
+def test_mistakes(tmp_path, text, message):
+    (tmp_path / "hackles.toml").write_text(text)
+    with pytest.raises(HacklesError, match=message):
+        load_settings()
