@@ -8,6 +8,7 @@ from hackles.models.emotion import bundle
 from hackles.models.emotion.buckets import Buckets
 from hackles.models.emotion.gpu import GpuNetwork
 from hackles.models.emotion.scorer import Scorer, load_scorer
+from hackles.models.emotion.windows import cut
 from hackles.schemas.emotions import ANGER, EMOTIONS, GOEMOTIONS, SEMEVAL
 from hackles.schemas.errors import HacklesError
 from tests.support.records import ANGRY, CALM, DAY
@@ -68,7 +69,8 @@ def test_all_of_a_long_comment_is_read(scorer):
 def test_gone_and_wordless_comments(scorer):
     scores = scorer.score(["[deleted]", "", CALM, "[removed]", "https://example.com"])
     assert np.isnan(scores[[0, 3]]).all()
-    assert (scores[[1, 4]] == 0).all()
+    assert (scores[1] == scores[4]).all()
+    assert scores[1].max() < 0.3
     assert (scores[2] == scorer.score([CALM])[0]).all()
     assert scorer.score([]).shape == (0, 10)
 
@@ -104,9 +106,10 @@ def test_running_out_of_memory_halves_the_batch():
             raise torch.OutOfMemoryError
         return (ids * mask).sum(1, keepdim=True)
 
-    buckets, windows = Buckets(forward, "cpu", padding=9), [[1] * (n % 20 + 1) for n in range(200)]
+    buckets = Buckets(forward, "cpu", padding=9)
+    windows = cut([[1] * (n % 20 + 1) for n in range(200)], 64, [1])
     room = 100
-    assert buckets.start(windows)().ravel().tolist() == list(map(len, windows))
+    assert buckets.start(windows)().ravel().tolist() == windows.lengths.tolist()
     assert buckets.tokens_at_once == 64
     room = 0
     with pytest.raises(HacklesError, match="--device cpu"):

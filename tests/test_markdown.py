@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.tokens import windows
+from hackles.models.emotion.windows import cut
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,14 @@ def test_an_absurd_character_reference_is_no_error():
     assert own_words("fine &#" + "9" * 5000 + ";").startswith("fine")
 
 
-@given(st.lists(st.integers()), st.integers(1, 9))
-def test_windows_cover_everything_evenly(ids, size):
-    parts = windows(ids, size)
-    assert [id for part in parts for id in part] == ids
-    assert len(parts) == -(-len(ids) // size)
-    assert all(len(ids) // len(parts) <= len(part) <= size for part in parts)
+@given(st.lists(st.lists(st.integers(2, 99))), st.integers(1, 9))
+def test_windows_cover_everything_evenly(texts, room):
+    ids, starts, lengths, counts = cut(texts, room + 2, [0], [1])
+    windows = iter([ids[start:][:n].tolist() for start, n in zip(starts, lengths, strict=True)])
+    for text, count in zip(texts, counts, strict=True):
+        parts = [next(windows) for _ in range(count)]
+        assert count == max(1, -(-len(text) // room))
+        assert [id for part in parts for id in part[1:-1]] == text
+        for first, *words, last in parts:
+            assert (first, last) == (0, 1)
+            assert len(text) // count <= len(words) <= room

@@ -29,3 +29,6 @@ ANGER: Final = EMOTIONS.index("anger")
 
 UNIT: Final = 10_000
 """Scores are stored as whole ten-thousandths, whose sums do not depend on their order."""
+
+GONE: Final = frozenset({"[deleted]", "[removed]", "[ Removed by Reddit ]"})
+"""What Reddit puts in place of a text that is no longer there. It has no emotions."""

@@ -1,12 +1,8 @@
 """What sources hand to a shard."""
 
 from enum import IntEnum
-from typing import Final
 
 from msgspec import Struct, field
-
-GONE: Final = frozenset({"[deleted]", "[removed]", "[ Removed by Reddit ]"})
-"""What Reddit puts in place of a text that is no longer there."""
 
 
 class Kind(IntEnum):

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import GONE, DeadLetter, Event
+from hackles.schemas.events import DeadLetter, Event
 
 BATCH_EVENTS = 2048
 BATCH_BYTES = 4 * 2**20

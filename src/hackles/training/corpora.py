@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.models.emotion.markdown import own_words
-from hackles.schemas.emotions import GOEMOTIONS
-from hackles.schemas.events import GONE, Event, Kind
+from hackles.schemas.emotions import GOEMOTIONS, GONE
+from hackles.schemas.events import Event, Kind
 from hackles.streams.dumps import read_dump
 from hackles.streams.lines import read_lines
 

@@ -115,6 +115,8 @@ def _epoch(lessons: Lessons, glossaries: list[Glossary], rng: np.random.Generato
     sentences = rng.permutation(range(lessons.comments, len(lessons.texts))).tolist()
     english = rated + rated + unrated + sentences[: len(sentences) // 3]
     examples = [(lessons.texts[row], row) for row in english]
+    # A comment with no words of its own tells nothing, so it gets each emotion's base rate.
+    examples += [("", row) for row in rated[::10]]
     for row in rated + unrated[: len(unrated) // 3]:
         glossary = glossaries[rng.integers(len(glossaries))]
         examples.append((word_for_word(lessons.texts[row], glossary, rng), row))

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -55,13 +54,13 @@ def export(
         (out / name).chmod(0o644)
         digest.update((out / name).read_bytes())
     card = bundle.Card(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
-    (out / bundle.CARD).write_bytes(msgspec.json.encode(card))
+    bundle.write_card(out, card)
     scorer = load_scorer(str(out), "cpu")
     thresholds = metrics.best_thresholds(dev.labels, scorer.score(dev.texts))
     card.thresholds = {e: round(float(t), 4) for e, t in zip(EMOTIONS, thresholds, strict=True)}
     anger = scorer.score(comments[:: len(comments) // 10_000 + 1])[:, ANGER]
     card.typical_anger = round(float(np.nanmean(anger)), 3), round(float(np.nanstd(anger)), 3)
-    (out / bundle.CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)) + b"\n")
+    bundle.write_card(out, card)
 
 
 def _calibrate(student: Student, ids: list[list[int]], dev: Labelled) -> None:

@@ -18,7 +18,7 @@ from hackles.schemas.emotions import EMOTIONS
 
 Ranges = dict[str, tuple[float, float]]
 """The lowest and highest input to expect at each linear layer."""
-_FUSED = {"MatMulIntegerToFloat", "MultiHeadAttention", "QGemm"}
+_FUSED = {"MatMulIntegerToFloat", "QGemm"}
 
 
 class _Graph:
@@ -97,7 +97,8 @@ class _Graph:
         parts = [
             self.linear(small, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
         ]
-        mixed = self.op("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"])
+        heads = config["num_attention_heads"]
+        mixed = self.op("Attention", *parts, q_num_heads=heads, kv_num_heads=heads)
         mixed = self.quantise(self.op("Reshape", mixed, rows), f"{name}.attention.output.dense")
         x = self.add_and_norm(mixed, x, f"{name}.attention.output")
         up, down = f"{name}.intermediate.dense", f"{name}.output.dense"
@@ -127,5 +128,5 @@ def write_graph(weights: Path, config: dict[str, Any], ranges: Ranges, out: Path
     ]
     output = helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["texts", len(EMOTIONS)])
     graph = helper.make_graph(g.nodes, "emotions", inputs, [output], g.tensors)
-    sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
-    out.write_bytes(helper.make_model(graph, opset_imports=sets, ir_version=9).SerializeToString())
+    sets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+    out.write_bytes(helper.make_model(graph, opset_imports=sets, ir_version=11).SerializeToString())

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hackles.models.emotion.batches import flatten
 from hackles.models.emotion.scorer import Matrix, Pending
+from hackles.models.emotion.windows import Windows
 from hackles.schemas.errors import HacklesError
 
 log = logging.getLogger(__name__)
@@ -26,15 +26,15 @@ class Buckets:
         # The device has a thread of its own, so the caller can tokenise the next batch meanwhile.
         self._pool = ThreadPoolExecutor(1, "scorer")
 
-    def start(self, windows: list[list[int]]) -> Pending:
+    def start(self, windows: Windows) -> Pending:
         return self._pool.submit(self._score, windows).result
 
-    def _score(self, windows: list[list[int]]) -> Matrix:
+    def _score(self, windows: Windows) -> Matrix:
         while True:
             try:
                 return self._attempt(windows)
             except torch.OutOfMemoryError:
-                if self.tokens_at_once <= max(map(len, windows)):
+                if self.tokens_at_once <= windows.lengths.max() + STEP:
                     raise HacklesError("The GPU is out of memory. Try --device cpu.") from None
             self.tokens_at_once //= 2
             self._graphs = self._graphs and CudaGraphs(self._forward)
@@ -42,13 +42,12 @@ class Buckets:
             log.warning("Out of GPU memory; now scoring %d tokens at once", self.tokens_at_once)
 
     @torch.inference_mode()
-    def _attempt(self, windows: list[list[int]]) -> Matrix:
-        flat = flatten(windows)
-        order = flat.lengths.argsort(kind="stable")
-        widths, counts = np.unique(-(-flat.lengths // STEP) * STEP, return_counts=True)
+    def _attempt(self, windows: Windows) -> Matrix:
+        order = windows.lengths.argsort(kind="stable")
+        widths, counts = np.unique(-(-windows.lengths // STEP) * STEP, return_counts=True)
         ids, starts, lengths = (
             torch.from_numpy(array).to(self._device)
-            for array in (flat.ids, flat.starts[order], flat.lengths[order])
+            for array in (windows.ids, windows.starts[order], windows.lengths[order])
         )
         # Nothing waits for the device until the last line.
         results, end = [], 0

@@ -1,9 +1,10 @@
 """The folder that holds one of Hackles's own emotion models."""
 
+import json
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
@@ -16,7 +17,8 @@ TABLE = "vocabulary.safetensors"
 PIECES = "vocabulary.model"
 
 
-class Card(msgspec.Struct):
+@dataclass
+class Card:
     name: str
     """Changes whenever the weights do."""
     encoder: dict[str, Any]
@@ -28,7 +30,11 @@ class Card(msgspec.Struct):
 
 
 def read_card(folder: Path) -> Card:
-    return msgspec.json.decode((folder / CARD).read_bytes(), type=Card)
+    return Card(**json.loads((folder / CARD).read_bytes()))
+
+
+def write_card(folder: Path, card: Card) -> None:
+    (folder / CARD).write_text(json.dumps(asdict(card), indent=2) + "\n")
 
 
 def read_tensors(path: Path) -> dict[str, NDArray[Any]]:

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from hackles.models.emotion import bundle
-from hackles.models.emotion.batches import flatten
 from hackles.models.emotion.devices import cores
 from hackles.models.emotion.scorer import Matrix, Pending
 from hackles.models.emotion.tokens import Tokenizer
+from hackles.models.emotion.windows import Windows
 from hackles.schemas.emotions import EMOTIONS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the switch in the API comes too late
@@ -38,11 +38,11 @@ class CpuNetwork:
             disabled_optimizers=["SkipLayerNormFusion"],
         )
 
-    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
+    def split(self, texts: Sequence[str]) -> Windows:
         return self._tokenizer.split(texts)
 
-    def start(self, windows: list[list[int]]) -> Pending:
-        ids, starts, lengths = flatten(windows)
+    def start(self, windows: Windows) -> Pending:
+        ids, starts, lengths, _ = windows
         tokens, ids = np.unique(ids, return_inverse=True)
         table = self._table.vectors(tokens)
         calls = []

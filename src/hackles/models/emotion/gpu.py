@@ -12,6 +12,7 @@ from hackles.models.emotion import bundle
 from hackles.models.emotion.buckets import Buckets
 from hackles.models.emotion.scorer import Pending
 from hackles.models.emotion.tokens import Tokenizer
+from hackles.models.emotion.windows import Windows
 
 
 class GpuNetwork:
@@ -36,10 +37,10 @@ class GpuNetwork:
         self._table = torch.from_numpy(table.vectors(np.arange(len(table)))).to(device, dtype)
         self.buckets = Buckets(self._forward, device, padding=0, graphs=device == "cuda")
 
-    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
+    def split(self, texts: Sequence[str]) -> Windows:
         return self._tokenizer.split(texts)
 
-    def start(self, windows: list[list[int]]) -> Pending:
+    def start(self, windows: Windows) -> Pending:
         return self.buckets.start(windows)
 
     def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:

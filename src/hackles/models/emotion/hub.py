@@ -10,7 +10,7 @@ from torch import Tensor
 
 from hackles.models.emotion.buckets import STEP, Buckets
 from hackles.models.emotion.scorer import Pending
-from hackles.models.emotion.tokens import windows
+from hackles.models.emotion.windows import Windows, cut
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS, SEMEVAL
 from hackles.schemas.errors import HacklesError
 
@@ -46,17 +46,14 @@ class HubNetwork:
         self._before = ids[: special.index(0)]
         self._after = ids[len(ids) - special[::-1].index(0) :]
         longest = min(WINDOW, getattr(config, "max_position_embeddings", 2 * WINDOW) - 2)
-        self._room = longest // STEP * STEP - sum(special)
+        self._size = longest // STEP * STEP
         self._buckets = Buckets(self._forward, device, self._tokenizer.pad_token_id or 0)
 
-    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
+    def split(self, texts: Sequence[str]) -> Windows:
         encoded = self._tokenizer(list(texts), add_special_tokens=False, verbose=False)
-        return [
-            [self._before + window + self._after for window in windows(ids, self._room)]
-            for ids in encoded["input_ids"]
-        ]
+        return cut(encoded["input_ids"], self._size, self._before, self._after)
 
-    def start(self, windows: list[list[int]]) -> Pending:
+    def start(self, windows: Windows) -> Pending:
         return self._buckets.start(windows)
 
     def _forward(self, ids: Tensor, mask: Tensor) -> Tensor:

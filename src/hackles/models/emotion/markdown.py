@@ -16,18 +16,32 @@ _QUOTED_LINE = re.compile(r"^ {0,3}>(?!![^\n]*!<|:\(|[._][<>]).*", re.M)
 _QUOTATION = re.compile(r'(?<!\w)(?:"[^"\n]{1,1000}"|[“„«][^“”„«»\n]{1,1000}[”“»])')
 _LINK = re.compile(r"\[([^\[\]\n]{0,1000})\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)")
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
-_MARKS = re.compile(r"\*+|~~|>!|!<|[\\^\u200b\0]")
-_ANY = re.compile(r"[`~\t>\"“„«\[&*\\^\u200b\0\r]|://|[wW]\.| {4}")
+_MARKS = ("*", "~~", ">!", "!<", "\\", "^", "\u200b", "\0")
 SHORTEST_QUOTATION = 3  # words; fewer are scare quotes, which carry the author's own tone
 
 
 def own_words(body: str) -> str:
-    if _ANY.search(body):
-        body = _ENTITY.sub(lambda entity: html.unescape(entity[0]), body).replace("\r\n", "\n")
-        for pattern in (_FENCED_CODE, _INDENTED_CODE, _QUOTED_LINE):
-            body = pattern.sub("\n", body)
-        body = _URL.sub(" ", _LINK.sub(r"\1", _INLINE_CODE.sub(" ", body)))
-        body = _MARKS.sub("", _QUOTATION.sub(_unless_quotation, body))
+    # Most comments need few of these, and `in` is many times quicker than a search.
+    if "&" in body:
+        body = _ENTITY.sub(lambda entity: html.unescape(entity[0]), body)
+    body = body.replace("\r\n", "\n")
+    if "```" in body or "~~~" in body:
+        body = _FENCED_CODE.sub("\n", body)
+    if "    " in body or "\t" in body:
+        body = _INDENTED_CODE.sub("\n", body)
+    if ">" in body:
+        body = _QUOTED_LINE.sub("\n", body)
+    if "`" in body:
+        body = _INLINE_CODE.sub(" ", body)
+    if "](" in body:
+        body = _LINK.sub(r"\1", body)
+    if "://" in body or "www." in body:
+        body = _URL.sub(" ", body)
+    if '"' in body or "“" in body or "„" in body or "«" in body:
+        body = _QUOTATION.sub(_unless_quotation, body)
+    for mark in _MARKS:
+        if mark in body:
+            body = body.replace(mark, "")
     return " ".join(body.split())
 
 

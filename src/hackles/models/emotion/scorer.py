@@ -1,6 +1,7 @@
 """Comment bodies in, ten confidences each out."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Protocol
 
@@ -8,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.models.emotion.markdown import own_words
-from hackles.schemas.emotions import EMOTIONS
+from hackles.models.emotion.windows import Windows
+from hackles.schemas.emotions import EMOTIONS, GONE
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import GONE
 
 Matrix = NDArray[np.float32]
 Pending = Callable[[], Matrix]
@@ -21,10 +22,9 @@ class Network(Protocol):
     name: str
     typical_anger: tuple[float, float]
 
-    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
-        """For each text, the windows of token ids that cover it."""
+    def split(self, texts: Sequence[str]) -> Windows: ...
 
-    def start(self, windows: list[list[int]]) -> Pending:
+    def start(self, windows: Windows) -> Pending:
         """Begin to score the windows, and return without waiting."""
 
 
@@ -33,7 +33,7 @@ class Scorer:
         self.network = network
 
     def score(self, bodies: Sequence[str]) -> Matrix:
-        """A row for each body. It is NaN if the body is gone, and 0 if it has no words of its own.
+        """A row for each body; NaN if it was deleted or removed.
 
         A long body gets, for each emotion, the highest score of any of its windows.
         """
@@ -41,19 +41,15 @@ class Scorer:
 
     def start(self, bodies: Sequence[str]) -> Pending:
         """As `score`, but the caller can work while the model runs."""
-        gone = np.array([body.strip() in GONE for body in bodies], bool)
-        texts = ["" if skip else own_words(body) for body, skip in zip(bodies, gone, strict=True)]
-        split = self.network.split(texts) if texts else []
-        windows = [window for parts in split for window in parts]
-        counts = np.array([len(parts) for parts in split], int)
-        pending = self.network.start(windows) if windows else None
+        there = np.array([body.strip() not in GONE for body in bodies], bool)
+        scores = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
+        if not there.any():
+            return lambda: scores
+        windows = self.network.split([own_words(body) for body in compress(bodies, there)])
+        pending = self.network.start(windows)
 
         def finish() -> Matrix:
-            scores = np.zeros((len(bodies), len(EMOTIONS)), np.float32)
-            if pending:
-                read = counts > 0
-                scores[read] = np.maximum.reduceat(pending(), (counts.cumsum() - counts)[read])
-            scores[gone] = np.nan
+            scores[there] = np.maximum.reduceat(pending(), windows.counts.cumsum() - windows.counts)
             return scores
 
         return finish

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
+from hackles.models.emotion.windows import Windows, cut
+
 WINDOW = 64
 """The most tokens that the model reads at once, its start token included."""
 START = 1
-_CAPITALS = re.compile(r"[A-ZÀ-ÖØ-Þ]{2,}")
+_CAPITALS = re.compile(r"[A-ZÀ-ÖØ-Þ][A-ZÀ-ÖØ-Þ]+")
 _SHOUT_LETTERS = 8
 
 
@@ -20,17 +22,8 @@ class Tokenizer:
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return list(self.pieces.encode([_without_capitals(text) for text in texts]))
 
-    def split(self, texts: Sequence[str]) -> list[list[list[int]]]:
-        return [[[START, *part] for part in windows(ids, WINDOW - 1)] for ids in self.encode(texts)]
-
-
-def windows(ids: list[int], size: int) -> list[list[int]]:
-    """All of `ids`, in the fewest even parts of at most `size`."""
-    total = len(ids)
-    if total <= size:
-        return [ids] if ids else []
-    parts = -(-total // size)
-    return [ids[total * part // parts : total * (part + 1) // parts] for part in range(parts)]
+    def split(self, texts: Sequence[str]) -> Windows:
+        return cut(self.encode(texts), WINDOW, [START])
 
 
 def _without_capitals(text: str) -> str:
