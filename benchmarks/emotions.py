@@ -45,6 +45,13 @@ def goemotions(scorer: Scorer, folder: Path, split: str, thresholds: np.ndarray)
 def languages(scorer: Scorer, folder: Path) -> None:
     unseen = corpora.held_out(folder)
     is_english = corpora.english_test(corpora.goemotions(folder, "train").texts)
+    # A stock phrase can also translate an original that training saw in other languages.
+    unseen = unseen - {
+        corpora.sentence_key(translation)
+        for language in corpora.LANGUAGES
+        for original, translation in corpora.translations(folder, language)
+        if corpora.sentence_key(original) not in unseen
+    }
     rows = []
     for language in corpora.LANGUAGES:
         texts, labels = corpora.xed(folder, language)

@@ -23,7 +23,7 @@ from hackles.models.emotion.scorer import Scorer
 from hackles.models.emotion.tokens import START, Tokenizer
 from hackles.models.emotion.windows import Windows, cut
 
-BATCH = 16_384
+BATCH = 2048  # as in a replay
 SENTENCES = Path(__file__).parent.parent / "src/hackles/streams/synthetic.toml"
 
 

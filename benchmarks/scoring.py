@@ -94,13 +94,9 @@ def main() -> None:
     )
     weights = bundle.read_tensors(bundle.SHIPPED / bundle.ENCODER).values()
     reached = 2 * sum(w.size for w in weights if w.dtype == np.int8) * tokens * our_rate
-    peak = int8_peak()
-    print(
-        f"\nreplay runs at {score[0] / replay[0]:.0%} of score's rate, and stored each comment once."
-    )
-    print(
-        f"Scoring reaches {reached / 1e9:,.0f} of {peak / 1e9:,.0f} int8 GOP/s: {reached / peak:.0%}."
-    )
+    reached, peak = reached / 1e9, int8_peak() / 1e9
+    print(f"\nreplay stored each comment once, at {score[0] / replay[0]:.0%} of score's rate.")
+    print(f"Scoring reaches {reached:,.0f} of {peak:,.0f} int8 GOP/s: {reached / peak:.0%}.")
 
 
 if __name__ == "__main__":

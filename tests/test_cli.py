@@ -118,8 +118,6 @@ def test_a_cut_off_dump_is_kept_as_far_as_it_goes(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["replay", "missing.zst"], "Cannot read missing.zst"),
-        (["replay", "."], "Is a directory"),
         (["replay", "notes.txt"], "not Reddit data"),
         (["replay", "notes.txt", "--data", "notes.txt"], "as a folder"),
         (["replay", "notes.txt", "--clickhouse", "localhost"], "should look like"),
@@ -134,6 +132,11 @@ def test_a_cut_off_dump_is_kept_as_far_as_it_goes(tmp_path):
 def test_a_mistake_gets_a_message(tmp_path, arguments, message):
     (tmp_path / "notes.txt").write_text("some notes\n")
     assert message in run(*arguments, status=1)[1]
+
+
+def test_a_wrong_path_is_caught_before_any_file_is_read(tmp_path):
+    _, err = run("replay", dump(tmp_path / "in", DAY), "typo.zst", status=2)
+    assert "'typo.zst' does not exist" in err
 
 
 def test_users_text_stays_text_in_terminals_and_spreadsheets(tmp_path):

@@ -58,7 +58,9 @@ def play(*runs, size=1000):
             for first in {e.thread_id: e for e in reversed(batch)}.values():
                 if not engine.follows(first.thread_id, first.order):
                     known = [e for e in journal if e.thread_id == first.thread_id]
-                    engine.load(first.thread_id, known, first.order)
+                    raised = [a for output in outputs for a in output.alerts]
+                    times = [a.at for a in raised if a.thread_id == first.thread_id]
+                    engine.load(first.thread_id, known, first.order, *times[-1:])
             engine.add(batch)
             journal += batch
             outputs += engine.run(batch[-1].at)

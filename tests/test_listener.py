@@ -21,9 +21,9 @@ def naps(monkeypatch):
 
 @pytest.fixture
 def listen(reddit):
-    def make(cursor="", known=set):
+    def make(cursor=""):
         client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url)
-        return Listener(client, ["testing"], HASH, cursor, known)
+        return Listener(client, ["testing"], HASH, cursor)
 
     return make
 
@@ -54,11 +54,11 @@ def test_a_quiet_poll_still_ticks(reddit, started):
 
 
 def test_a_burst_after_a_quiet_poll_arrives_whole(reddit, started):
-    started.poll()
+    previous = started.poll()
     reddit.publish(burst := fresh("new", 650))
     batch = started.poll()
     assert (ids(batch.events), batch.gaps) == (ids(burst), [])
-    assert {(event.at, event.backfilled_at) for event in batch.events} == {(batch.tick, 0)}
+    assert {(event.at, event.backfilled_at) for event in batch.events} == {(previous.tick, 0)}
 
 
 def test_a_burst_beyond_the_listing_is_a_gap(reddit, started):
@@ -82,13 +82,30 @@ def test_a_restart_resumes_from_the_cursor(reddit, started, listen):
     assert ids(listen(cursor).poll().events) == ids(missed)
 
 
+def test_comments_from_an_outage_keep_their_own_times(reddit, started, monkeypatch):
+    now = time.time()
+    reddit.publish([comment("during", time=int(now) + 600)])
+    monkeypatch.setattr(time, "time", lambda: now + 1200)
+    (event,) = started.poll().events
+    assert (event.at, event.backfilled_at) == (int(now) + 600, 0)
+
+
+def test_a_thread_that_reddit_cannot_serve_holds_nothing_up(reddit, started, naps):
+    reddit.publish([post(), *(new := fresh("new", 2))])
+    reddit.broken = "/comments/t1/"
+    assert ids(started.poll().events) == ids(new)
+    reddit.broken = None
+    reddit.publish(fresh("next", 1, age=50))
+    assert {"next1", "t1"} <= set(ids(started.poll().events))
+
+
 def test_comments_found_late_are_context_only(reddit, listen):
     reddit.publish(fresh("stale", 1, age=7200))
     (event,) = (batch := listen().poll()).events
-    assert (event.at, event.backfilled_at) == (event.created_utc, batch.tick)
+    assert (event.at, event.backfilled_at) == (event.created_utc, pytest.approx(batch.tick, abs=5))
 
 
-@pytest.mark.parametrize("fault", [0, 429, 500, 503, 521])
+@pytest.mark.parametrize("fault", [0, 200, 429, 500, 503, 521])
 def test_outages_are_waited_out(reddit, started, naps, fault):
     reddit.publish(new := fresh("new", 150))
     reddit.faults = [fault] * 7
@@ -118,7 +135,7 @@ def test_a_thread_under_way_is_backfilled_whole(reddit, listen, monkeypatch):
     earlier = [post(time=now - 1000), *chain, *fresh("early", 300, age=800)]
     reddit.publish([*earlier, *fresh("new", 100)])
     reddit.shown = 50
-    events = listen(known=lambda threads: set()).poll().events
+    events = listen().poll().events
     assert ids(event for event in events if event.backfilled_at) == ids(earlier)
     assert len(events) == len(earlier) + 100
 
@@ -127,20 +144,20 @@ def test_backfill_waits_for_spare_requests_even_across_a_restart(reddit, listen,
     reddit.publish([post(time=int(time.time()) - 500), *fresh("new", 1)])
     with monkeypatch.context() as patch:
         patch.setattr(listener_module, "BACKFILL_UNDER", 0)
-        batch = listen(known=lambda threads: set()).poll()
+        batch = listen().poll()
     assert ids(batch.events) == ["new1"]
     assert ids(listen(batch.cursor).poll().events) == ["t1"]
 
 
 def test_a_vanished_thread_and_a_bad_record_stop_nothing(reddit, listen):
     reddit.publish([*fresh("bad", 1, body=None), *fresh("good", 1, body="a > b &amp; c")])
-    batch = listen(known=lambda threads: set()).poll()
+    batch = listen().poll()
     assert [event.text for event in batch.events] == ["a > b &amp; c"]
     assert [letter.reason for letter in batch.dead_letters] == ["`body` is missing"]
 
 
-def test_the_rate_limit_is_kept_without_headers(started, naps):
-    for _ in range(REQUESTS_A_MINUTE - 1):
+def test_the_rate_limit_is_kept_without_headers(reddit, started, naps):
+    for _ in range(REQUESTS_A_MINUTE - len(reddit.requests)):
         started.poll()
     assert naps == []
     started.poll()

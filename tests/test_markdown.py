@@ -26,6 +26,8 @@ from hackles.models.emotion.windows import cut
         ("see https://example.com/i-hate-you?a=b ok", "see ok"),
         ("see [this page](https://example.com/Hate_(film)) ok", "see this page ok"),
         (">!the butler did it!<", "the butler did it"),
+        ("Ewww...disgusting, see www.example.com", "Ewww...disgusting, see"),
+        ("a ` b\n\nyou idiot\n\nc ` d", "a ` b you idiot c ` d"),
         (">:( so unfair", ">:( so unfair"),
         ("**so** *very* ~~not~~ ^good, 2 > 1", "so very not good, 2 > 1"),
     ],

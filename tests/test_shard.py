@@ -29,8 +29,8 @@ def told():
 
 @pytest.fixture
 def shard(scorer, told):
-    return lambda store, checkpoint: Shard(
-        store, scorer, checkpoint, 3.5, lambda alert, title: told.append((alert.thread_id, title))
+    return lambda store, checkpoint, heat=3.5: Shard(
+        store, scorer, checkpoint, heat, lambda alert, title: told.append((alert.thread_id, title))
     )
 
 
@@ -103,6 +103,8 @@ def test_a_replay_that_fails_at_any_step_ends_as_a_clean_one(new_store, replay, 
 @pytest.mark.parametrize("step", WRITES)
 def test_a_live_shard_that_fails_at_any_step_ends_as_a_clean_one(new_store, live, step):
     feed = [*batches(CYCLING, 50), Batch([], CYCLING[-1]["created_utc"] + 3600)]
+    for batch in feed:
+        batch.events = [replace(event, at=batch.tick) for event in batch.events]
     clean, store = new_store(), new_store()
     running = live(clean)
     for batch in feed:
@@ -183,6 +185,31 @@ def test_backfill_is_context_only(new_store, live, told):
     features = rows(store, "features")
     assert {row["horizon"] for row in features if row["id"] != "new"} == {15, 60}
     assert {row["predecessors"] for row in features if row["id"] == "new"} == {10}
+
+
+def test_a_lower_threshold_does_not_use_up_the_alert_in_silence(new_store, shard, live, told):
+    store = new_store()
+    earlier, later = batches(quarrel(size=12), 10)
+    shard(store, Checkpoint("live", live=True), heat=99).process(earlier)
+    live(store).process(later)
+    assert told == [("t1", "")]
+
+
+def test_a_flare_found_too_late_leaves_the_alert_for_the_next(new_store, live):
+    store = new_store()
+    running = live(store)
+    running.process(Batch(batches(quarrel(), 99)[0].events, T0 + 3600))
+    running.process(batches([comment("new", time=T0 + 3601, body=ANGRY)], 1)[0])
+    assert [row["at"] for row in rows(store, "alerts")] == [T0 + 3601]
+
+
+def test_a_replayed_alert_falls_if_the_whole_thread_has_none(new_store, replay):
+    store = replay(
+        new_store(), [r | {"created_utc": T0 + 20 * n} for n, r in enumerate(quarrel(size=5))]
+    )
+    assert len(rows(store, "alerts")) == 1
+    replay(store, [comment(f"calm{n}", time=T0 + n) for n in range(80)])
+    assert rows(store, "alerts") == []
 
 
 def test_an_always_angry_subreddit_stops_alerting(new_store, replay):

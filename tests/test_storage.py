@@ -77,7 +77,7 @@ def test_the_folder_is_private_and_the_users_own_files_are_left(tmp_path):
     (tmp_path / "tmp").mkdir()
     (tmp_path / "tmp/notes").write_text("mine")
     folder = Folder(tmp_path)
-    with folder.hold("watch", 0):
+    with writing(folder, None, "watch"):
         assert folder.secret() == folder.secret() != Folder(tmp_path / "other").secret()
         for name in ("db", "tmp", "secret", "holder"):
             assert (tmp_path / f"hackles.{name}").stat().st_mode & 0o077 == 0

@@ -27,6 +27,7 @@ class StandIn(ThreadingHTTPServer):
         self.comments, self.posts, self.requests = [], {}, []
         self.faults = []  # statuses for the next API requests; 0 drops the connection
         self.token_status = 200
+        self.broken = None  # a path that always fails
         self.shown, self.depth = 500, 10  # beyond these, a thread's comments are folded
         self.rate_headers = {}
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -119,7 +120,9 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append((url.path, self.headers["User-Agent"]))
         if server.faults:
             if status := server.faults.pop(0):
-                self.reply(status, {"error": status})
+                self.reply(status, "not what was asked for")
+        elif url.path == server.broken:
+            self.reply(500, {"error": 500})
         elif match := re.fullmatch(r"/r/(\w+)/comments/?", url.path):
             self.reply(200, server.listing(match[1].lower(), query))
         elif url.path.rstrip("/") == "/api/morechildren":
@@ -135,8 +138,6 @@ class Handler(BaseHTTPRequestHandler):
         body = json.dumps(content).encode()
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(body)}
-        if status == 401:
-            headers["WWW-Authenticate"] = 'Bearer realm="reddit", error="invalid_token"'
         for name, value in (headers | self.server.rate_headers).items():
             self.send_header(name, str(value))
         self.end_headers()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from hackles.agents.stamper import Stamper
 from hackles.models.emotion.scorer import Pending, Scorer
 from hackles.schemas.events import Batch, Event, Kind, Order
-from hackles.schemas.records import Alert, Checkpoint, Entry
+from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
 from hackles.storage.store import Store, precedence
 from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
@@ -110,12 +110,15 @@ class Shard:
         self._engine.add(entries)
 
     def _load(self, emit_from: dict[str, Order]) -> None:
+        alerted = self._store.alerted(emit_from)
         for thread_id, entries in self._store.entries(emit_from):
-            self._engine.load(thread_id, entries, emit_from[thread_id])
+            self._engine.load(
+                thread_id, entries, emit_from[thread_id], alerted.get(thread_id, FOREVER)
+            )
 
     def _emit(self, until: int) -> None:
         live = self.checkpoint.live
-        for output in self._engine.run(until):
+        for output in self._engine.run(until, alert_from=until - STALE_SECONDS if live else 0):
             if snapshots := output.snapshots:
                 keys = {
                     "thread_id": [snapshot.thread_id for snapshot in snapshots],

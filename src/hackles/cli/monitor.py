@@ -63,7 +63,7 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 @click.option("--subreddit", metavar="NAME", multiple=True, help="Only this one. Repeatable.")
 @options.store
 @options.model

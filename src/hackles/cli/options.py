@@ -5,6 +5,7 @@ from collections.abc import Callable
 import click
 
 Command = Callable[..., None]
+INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
 config = click.option(
     "--config", metavar="FILE", help="Settings file.  [default: hackles.toml, if there is one]"

@@ -11,7 +11,7 @@ from hackles.schemas.errors import HacklesError
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=options.INPUT)
 @options.model
 @options.config
 def score(file: str, **flags: Any) -> None:

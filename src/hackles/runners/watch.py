@@ -1,5 +1,6 @@
 """Runs Reddit's live comments through one shard."""
 
+import hashlib
 import logging
 import time
 from collections.abc import Sequence
@@ -10,14 +11,13 @@ from hackles.models.emotion.scorer import load_scorer
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.raw import author_hash
-from hackles.schemas.records import Alert, Checkpoint
+from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
-from hackles.streams.listener import STALE_SECONDS, Listener
+from hackles.streams.listener import Listener
 from hackles.streams.reddit import Reddit
 
 log = logging.getLogger(__name__)
-SHARD = "watch"
 REPORT_SECONDS = 600
 NO_CREDENTIALS = """\
 `watch` needs Reddit API credentials, and {missing} not set.
@@ -44,18 +44,16 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
     reddit, folder = _reddit(settings), Folder(Path(settings.data))
     scorer = load_scorer(settings.model, settings.device)
 
-    def announce_if_fresh(alert: Alert, title: str) -> None:
-        if time.time() - alert.at < STALE_SECONDS:  # recovery can come long after a crash
-            announce(alert, title)
-
     with writing(folder, settings.clickhouse, "watch") as store:
-        stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == SHARD)
-        checkpoint = next(stored, Checkpoint(SHARD, live=True))
-        shard = Shard(store, scorer, checkpoint, settings.alert_heat, announce_if_fresh)
-        hash_author = author_hash(folder.secret())
-        listener = Listener(reddit, subreddits, hash_author, checkpoint.cursor, store.with_posts)
+        secret, name = folder.secret(), "watch"
+        if settings.clickhouse:  # installations that share a server each keep their own place
+            name += "-" + hashlib.sha256(secret).hexdigest()[:8]
+        stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == name)
+        checkpoint = next(stored, Checkpoint(name, live=True))
+        shard = Shard(store, scorer, checkpoint, settings.alert_heat, announce)
+        listener = Listener(reddit, subreddits, author_hash(secret), checkpoint.cursor)
         interval = max(settings.poll_seconds, listener.shortest_interval)
-        names = ", ".join(f"r/{name}" for name in subreddits)
+        names = ", ".join(f"r/{subreddit}" for subreddit in subreddits)
         log.info("Watching %s, every %.3g s. Press Ctrl-C to stop.", names, interval)
         next_report = 0.0
         while True:

@@ -8,6 +8,8 @@ from hackles.schemas.events import Item
 
 HORIZONS: Final = (5, 15, 60)
 """Minutes after posting at which a comment is looked at again. Arrival is horizon 0."""
+STALE_SECONDS: Final = 30 * 60
+"""Live, a comment older than this is context only, and raises no alert."""
 
 
 class Entry(Item):
@@ -29,6 +31,7 @@ class ThreadSummary(Struct, gc=False):
     last_comment_utc: int
     heat: float
     peak_heat: float
+    alerted: bool
     tone: list[float]
     """The mean of each emotion; NaN if no comment has any."""
     entries: int

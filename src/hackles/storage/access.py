@@ -10,7 +10,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
 from hackles.storage import relay
-from hackles.storage.connection import connect_embedded, connect_server
+from hackles.storage.connection import connect_embedded, connect_server, explained
 from hackles.storage.folder import BusyError, Folder, Holder
 from hackles.storage.reports import read_report
 from hackles.storage.store import Store
@@ -20,29 +20,26 @@ PATIENCE_SECONDS = 3
 
 @contextmanager
 def writing(folder: Folder, url: str | None, command: str) -> Iterator[Store]:
-    if url:
-        with closing(connect_server(url)) as client:
-            yield Store(client)
-        return
+    """A folder has one writer at a time, even when all that it holds is the secret."""
 
     def read(name: str) -> Generator[Block, None, None]:
         with closing(connect_embedded(folder.database)) as own:
             yield from read_report(own, name)
 
-    with (
-        folder.hold(command, PATIENCE_SECONDS),
-        closing(connect_embedded(folder.database)) as client,
-        relay.serve(read) as address,
-    ):
-        folder.announce(Holder(os.getpid(), command, *address))
+    with explained(), folder.hold(command, PATIENCE_SECONDS), ExitStack() as stack:
+        client = connect_server(url) if url else connect_embedded(folder.database)
+        stack.enter_context(closing(client))
+        if not url:
+            address = stack.enter_context(relay.serve(read))
+            folder.announce(Holder(os.getpid(), command, *address))
         yield Store(client)
 
 
 @contextmanager
 def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
-    with ExitStack() as stack:
+    with explained(), ExitStack() as stack:
         if url:
-            client = connect_server(url)
+            client = connect_server(url, create=False)
         elif not folder.database.is_dir():
             raise HacklesError(
                 f"There is no store in {folder.path}. "

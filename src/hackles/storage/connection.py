@@ -1,6 +1,8 @@
 """Clients for a ClickHouse server, and for the engine embedded in this process."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +19,16 @@ DATABASE = "hackles"
 logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
 
 
-def connect_server(url: str) -> Client:
+@contextmanager
+def explained(what: str = "ClickHouse failed") -> Iterator[None]:
+    """A full disk or a missing grant is the user's to mend, so it gets a message."""
+    try:
+        yield
+    except ClickHouseError as error:
+        raise HacklesError(f"{what}: {str(error).strip().splitlines()[0]}") from None
+
+
+def connect_server(url: str, create: bool = True) -> Client:
     try:
         parts = urlsplit(url)
         place = f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname
@@ -27,7 +38,7 @@ def connect_server(url: str) -> Client:
         raise HacklesError(
             "The ClickHouse address should look like http://user:password@host:8123/database."
         ) from None
-    try:
+    with explained(f"Cannot use ClickHouse at {place}"):
         client = clickhouse_connect.get_client(
             dsn=parts._replace(path="").geturl(),
             interface=parts.scheme,
@@ -35,28 +46,25 @@ def connect_server(url: str) -> Client:
             autogenerate_session_id=False,
             form_encode_query_params=True,
         )
-        return _prepared(client, parts.path.strip("/") or DATABASE)
-    except ClickHouseError as error:
-        cause = str(error).strip().splitlines()[0]
-        raise HacklesError(f"Cannot use ClickHouse at {place}: {cause}") from None
+        return _prepared(client, parts.path.strip("/") or DATABASE, create)
 
 
 def connect_embedded(folder: Path) -> Client:
-    """The caller must hold the folder: see `folder.hold`."""
+    """The caller must hold the folder: see `Folder.hold`."""
     if "?" in str(folder):
         raise HacklesError(f"The embedded store cannot be in a path with a '?': {folder}")
-    try:
-        return _prepared(
-            clickhouse_connect.get_client(interface="chdb", path=str(folder)), DATABASE
-        )
-    except ClickHouseError as error:
-        raise HacklesError(f"Cannot open the store in {folder}: {error}") from None
+    folder.mkdir(0o700, exist_ok=True)
+    with explained(f"Cannot open the store in {folder}"):
+        client = clickhouse_connect.get_client(interface="chdb", path=str(folder))
+        return _prepared(client, DATABASE, create=True)
 
 
-def _prepared(client: Client, database: str) -> Client:
+def _prepared(client: Client, database: str, create: bool) -> Client:
     try:
         name = quote_identifier(database)
         if not client.command(f"EXISTS DATABASE {name}"):
+            if not create:
+                raise HacklesError(f"The ClickHouse server has no database {name}.")
             client.command(f"CREATE DATABASE IF NOT EXISTS {name}")
         client.database = database
         migrate(client)

@@ -64,7 +64,6 @@ class Folder:
             ) from None
         with lock:
             self.announce(Holder(os.getpid(), command))
-            self.database.mkdir(0o700, exist_ok=True)
             # Inserts pass through temporary files, which a killed process leaves behind.
             scratch = self.path / "hackles.tmp"
             shutil.rmtree(scratch, ignore_errors=True)

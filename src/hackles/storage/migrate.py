@@ -13,10 +13,11 @@ def migrate(client: Client) -> None:
         int(script.name[:4]): script.read_text("utf-8")
         for script in files(__package__).joinpath("migrations").iterdir()
     }
-    client.command(
-        "CREATE TABLE IF NOT EXISTS migrations (version UInt32) "
-        "ENGINE = ReplacingMergeTree ORDER BY version"
-    )
+    if not client.command("EXISTS TABLE migrations"):  # a read-only account may not even try
+        client.command(
+            "CREATE TABLE IF NOT EXISTS migrations (version UInt32) "
+            "ENGINE = ReplacingMergeTree ORDER BY version"
+        )
     current = client.query("SELECT max(version) FROM migrations").result_rows[0][0]
     if current > max(scripts):
         raise HacklesError(

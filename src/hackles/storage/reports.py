@@ -57,7 +57,7 @@ EXPORTS = {
         FROM snapshots AS s FINAL ORDER BY thread_id, id, horizon""",
     "alerts": f"""
         SELECT thread_id, subreddit, at, reasons, round(heat, 3) AS heat, title, comment_id, link
-        FROM alerts FINAL {_TITLES} ORDER BY at, thread_id""",
+        FROM standing_alerts {_TITLES} ORDER BY at, thread_id""",
     "dead-letters": "SELECT source, reason FROM dead_letters FINAL ORDER BY length(source), source",
     "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
 }
@@ -69,7 +69,7 @@ _STATUS = {
         FROM checkpoints FINAL""",
     "subreddits": """
         SELECT subreddit, count() AS threads, sum(t.comments) AS comments,
-            countIf(thread_id IN (SELECT thread_id FROM alerts)) AS alerts,
+            countIf(thread_id IN (SELECT thread_id FROM standing_alerts)) AS alerts,
             max(last_comment_utc) AS last_comment_utc
         FROM thread_summaries AS t FINAL WHERE t.comments > 0
         GROUP BY subreddit ORDER BY comments DESC, subreddit""",

@@ -31,7 +31,7 @@ def _is_outage(error: BaseException) -> bool:
     if not isinstance(error, DatabaseError):
         return False
     if error.code is None:  # no reply, or one from a proxy
-        return type(error) in (OperationalError, DatabaseError)
+        return type(error) in (OperationalError, DatabaseError) and "status 4" not in str(error)
     return error.code in _PASSING_TROUBLE
 
 
@@ -76,15 +76,6 @@ class Store:
             found = {thread_id: list(entries) for thread_id, entries in grouped}
             yield from ((thread_id, found.get(thread_id, [])) for thread_id in part)
 
-    def with_posts(self, thread_ids: Collection[str]) -> set[str]:
-        rows = self._query(
-            "SELECT thread_id FROM journal "
-            "WHERE thread_id IN {threads:Array(String)} AND kind = {kind:UInt8}",
-            threads=list(thread_ids),
-            kind=Kind.POST.value,
-        )
-        return {thread_id for (thread_id,) in rows}
-
     def anger_sums(self, model: str, start: int, end: int, bucket: int) -> list[Any]:
         """By subreddit and `bucket` seconds: people's comments, their anger, and its squares."""
         return self._query(
@@ -126,12 +117,16 @@ class Store:
         )
         return dict(rows)
 
-    def alerted(self, thread_ids: Collection[str]) -> set[str]:
+    def alerted(self, thread_ids: Collection[str]) -> dict[str, int]:
+        """The time of each thread's alert; 0 for a live one, which nothing can come before."""
+        if not thread_ids:
+            return {}
         rows = self._query(
-            "SELECT thread_id FROM alerts WHERE thread_id IN {threads:Array(String)}",
+            "SELECT thread_id, if(live, 0, at) FROM standing_alerts "
+            "WHERE thread_id IN {threads:Array(String)}",
             threads=list(thread_ids),
         )
-        return {thread_id for (thread_id,) in rows}
+        return dict(rows)
 
     def titles(self, thread_ids: Collection[str]) -> dict[str, str]:
         rows = self._query(
@@ -160,8 +155,8 @@ class Store:
         self._add("thread_summaries", threads)
 
     def add_alerts(self, alerts: Sequence[Alert], live: bool) -> None:
-        rows = [(*astuple(alert), precedence(alert.entries, live)) for alert in alerts]
-        self._insert("alerts", (*Alert.__struct_fields__, "precedence"), rows)
+        rows = [(*astuple(alert), live, precedence(alert.entries, live)) for alert in alerts]
+        self._insert("alerts", (*Alert.__struct_fields__, "live", "precedence"), rows)
 
     def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None:
         self._add("dead_letters", letters)

@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from hackles.streams.reddit import Reddit, UnavailableError
+from hackles.streams.reddit import OutageError, Reddit, UnavailableError
 
 log = logging.getLogger(__name__)
 MOST_REQUESTS = 20
@@ -18,11 +18,11 @@ def fetch_thread(reddit: Reddit, thread_id: str) -> list[dict[str, Any]]:
     for _ in range(MOST_REQUESTS):
         try:
             if pages:
-                listings = reddit.get(pages.pop(), limit=500, sort="new")
+                listings = reddit.get_once(pages.pop(), limit=500, sort="new")
                 things = [thing for listing in listings for thing in listing["data"]["children"]]
             elif folded:
                 children, folded = ",".join(folded[:_MORE_AT_ONCE]), folded[_MORE_AT_ONCE:]
-                reply = reddit.get(
+                reply = reddit.get_once(
                     "/api/morechildren",
                     link_id=f"t3_{thread_id}",
                     children=children,
@@ -31,7 +31,7 @@ def fetch_thread(reddit: Reddit, thread_id: str) -> list[dict[str, Any]]:
                 things = reply["json"].get("data", {}).get("things", [])
             else:
                 break
-        except UnavailableError as error:
+        except (UnavailableError, OutageError) as error:
             log.warning("Going on without some of a thread's earlier comments. %s", error)
             break
         while things:

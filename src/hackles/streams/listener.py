@@ -6,7 +6,8 @@ meets what it has seen, and reports a gap if it never does.
 
 import hashlib
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from operator import attrgetter
 from typing import Any
@@ -16,17 +17,17 @@ import msgspec
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Batch, DeadLetter, Event, Gap
 from hackles.schemas.raw import AuthorHash, to_event
+from hackles.schemas.records import STALE_SECONDS
 from hackles.streams.backfill import fetch_thread
 from hackles.streams.reddit import Reddit
 
-STALE_SECONDS = 30 * 60
-"""A comment older than this on arrival is context only."""
 POLLS_A_MINUTE = 50
 BACKFILL_UNDER = 70  # requests in the last minute
 BACKFILL_SECONDS = 1.5  # of each poll, so that new comments are not kept waiting
 _PAGE = range(100, 90, -1)  # Reddit may answer identical requests from a cache
 _MOST_PAGES = 12  # a listing reaches back about 1,000 comments
 _REMEMBERED = 200
+_REMEMBERED_THREADS = 50_000
 
 
 class _Place(msgspec.Struct):
@@ -35,6 +36,7 @@ class _Place(msgspec.Struct):
 
 
 class _Cursor(msgspec.Struct):
+    tick: int = 0
     places: dict[str, _Place] = {}
     to_backfill: dict[str, str] = {}
     """Thread ids, each with its subreddit."""
@@ -42,45 +44,44 @@ class _Cursor(msgspec.Struct):
 
 class Listener:
     def __init__(
-        self,
-        reddit: Reddit,
-        subreddits: Sequence[str],
-        hash_author: AuthorHash,
-        cursor: str,
-        with_posts: Callable[[Collection[str]], set[str]],
+        self, reddit: Reddit, subreddits: Sequence[str], hash_author: AuthorHash, cursor: str
     ) -> None:
-        """`cursor` is the last stored batch's. `with_posts` picks threads with a stored post."""
+        """`cursor` is the last stored batch's."""
         self._reddit, self._subreddits, self._hash_author = reddit, subreddits, hash_author
         self._cursor = msgspec.json.decode(cursor or "{}", type=_Cursor)
-        self._with_posts = with_posts
+        self._whole: OrderedDict[str, None] = OrderedDict()  # threads fetched since the last gap
         self._page_sizes = cycle(_PAGE)
         self.shortest_interval = 60 * len(subreddits) / POLLS_A_MINUTE
 
     def poll(self) -> Batch:
         """Blocks through an outage, so that the clock stops instead of looking calm."""
-        batch, waiting = Batch([], 0), self._cursor.to_backfill
+        batch, cursor = Batch([], 0), self._cursor
         for subreddit in self._subreddits:
             new, gap = self._new_comments(subreddit, batch)
-            threads = dict.fromkeys([event.thread_id for event in reversed(new)])
-            whole = self._with_posts(threads) if threads and not gap else set()
-            waiting.update({thread: subreddit for thread in threads if thread not in whole})
+            if gap:
+                batch.gaps.append(gap)
+                self._whole.clear()
+            for event in reversed(new):
+                if event.thread_id not in self._whole:
+                    cursor.to_backfill[event.thread_id] = subreddit
             batch.events += new
-            batch.gaps += [gap] if gap else []
-        earlier = self._backfill(batch)
-        batch.tick = int(time.time())
+        earlier, now = self._backfill(batch), int(time.time())
         for event in batch.events:
-            if batch.tick - event.created_utc > STALE_SECONDS:
-                event.backfilled_at = batch.tick
+            if now - event.created_utc > STALE_SECONDS:
+                event.backfilled_at = now
             else:
-                event.at = batch.tick
+                # No timer after the previous tick has fired, so the comment can still take its
+                # own place in time, and an outage's snapshots show what happened during it.
+                event.at = min(max(event.created_utc, cursor.tick), now)
         for event in earlier:
-            event.at, event.backfilled_at = min(event.at, batch.tick), batch.tick
+            event.at, event.backfilled_at = min(event.at, now), now
         batch.events = sorted([*batch.events, *earlier], key=attrgetter("order"))
-        batch.cursor = msgspec.json.encode(self._cursor).decode()
+        cursor.tick = batch.tick
+        batch.cursor = msgspec.json.encode(cursor).decode()
         return batch
 
     def _new_comments(self, subreddit: str, batch: Batch) -> tuple[list[Event], Gap | None]:
-        """Newest first."""
+        """Newest first. The first reply of a poll sets the batch's tick."""
         place = self._cursor.places.get(subreddit)
         seen = set(place.ids if place else ())
         listed: list[Event] = []
@@ -89,6 +90,7 @@ class Listener:
         for _ in range(_MOST_PAGES):
             path, limit = f"/r/{subreddit}/comments/", next(self._page_sizes)
             listing = self._reddit.get(path, limit=limit, **after)["data"]
+            batch.tick = batch.tick or int(time.time())
             page = self._events((child["data"] for child in listing["children"]), subreddit, batch)
             listed += page
             # Times count too: every comment that we remember may have been deleted.
@@ -118,10 +120,15 @@ class Listener:
             and self._reddit.sent_in_last_minute() < BACKFILL_UNDER
         ):
             thread_id, subreddit = waiting.popitem()
+            records = fetch_thread(self._reddit, thread_id)
+            if records:
+                self._whole[thread_id] = None
+            if len(self._whole) > _REMEMBERED_THREADS:
+                self._whole.popitem(last=False)
             newest = self._cursor.places[subreddit].newest
             earlier += [
                 event
-                for event in self._events(fetch_thread(self._reddit, thread_id), subreddit, batch)
+                for event in self._events(records, subreddit, batch)
                 # Newer comments are left to the next poll, where they may raise an alert.
                 if event.id == thread_id or (event.created_utc < newest and event.id not in listed)
             ]

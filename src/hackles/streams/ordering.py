@@ -7,10 +7,11 @@ import msgspec
 
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import DeadLetter, Event
+from hackles.schemas.events import DeadLetter, Event, Kind
 
 BATCH_EVENTS = 2048
 BATCH_BYTES = 4 * 2**20
+BATCH_POSTS = 256  # each may bring a whole stored thread back into memory
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Event).decode
 
@@ -54,15 +55,16 @@ class Sorter:
             ) from None
 
     def events(self) -> Iterator[list[Event]]:
-        batch, size = [], 0
+        batch, size, posts = [], 0, 0
         for (packed,) in self._db.execute(
             "SELECT event FROM events ORDER BY at, kind, id, has_text"
         ):
             batch.append(_decode(packed))
             size += len(packed)
-            if len(batch) == BATCH_EVENTS or size >= BATCH_BYTES:
+            posts += batch[-1].kind is Kind.POST
+            if len(batch) == BATCH_EVENTS or posts == BATCH_POSTS or size >= BATCH_BYTES:
                 yield batch
-                batch, size = [], 0
+                batch, size, posts = [], 0, 0
         if batch:
             yield batch
 

@@ -7,8 +7,9 @@ from importlib.metadata import version
 from typing import Any
 
 import praw
+from praw.exceptions import RedditAPIException
 from prawcore import exceptions
-from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
+from tenacity import RetryCallState, retry, retry_if_exception_type, wait_exponential
 
 from hackles.schemas.errors import HacklesError
 
@@ -16,33 +17,43 @@ log = logging.getLogger(__name__)
 logging.getLogger("prawcore").setLevel(logging.ERROR)
 REQUESTS_A_MINUTE = 95  # Reddit allows 100
 _back_off = wait_exponential(max=120)
+_BAD_CREDENTIALS = (
+    "Reddit refused the credentials. Check reddit_client_id and reddit_client_secret, "
+    "and that the app still has access to the Data API."
+)
 
 
 class UnavailableError(HacklesError):
     """Reddit will not show this subreddit or thread, though the credentials are good."""
 
 
-def _is_outage(error: BaseException) -> bool:
-    if isinstance(error, exceptions.RequestException | exceptions.BadJSON):
-        return True
-    if not isinstance(error, exceptions.ResponseException):
-        return False
-    return bool(error.response.status_code in (408, 429) or error.response.status_code >= 500)
+class OutageError(HacklesError):
+    """Reddit gave no usable answer, and may well give one later."""
+
+    def __init__(self, cause: str, retry_after: str = "") -> None:
+        super().__init__(f"Reddit is not answering ({cause}).")
+        self.wait = min(int(retry_after), 600) if retry_after.isdecimal() else 0
 
 
 def _pause(state: RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
-    headers = error.response.headers if isinstance(error, exceptions.TooManyRequests) else {}
-    asked = headers.get("retry-after", "")
-    seconds = max(_back_off(state), min(int(asked), 600) if asked.isdecimal() else 0)
-    log.warning("Reddit is not answering (%s); trying again in %.0f s", _cause(error), seconds)
+    seconds = max(_back_off(state), error.wait if isinstance(error, OutageError) else 0)
+    log.warning("%s Trying again in %.0f s.", error, seconds)
     return seconds
 
 
-def _cause(error: BaseException | None) -> str:
-    if isinstance(error, exceptions.ResponseException):
-        return f"HTTP {error.response.status_code}"
-    return type(getattr(error, "original_exception", error)).__name__
+def _refusal(path: str, response: Any) -> HacklesError:
+    status = response.status_code
+    if status < 300 or status in (408, 429) or status >= 500:
+        return OutageError(f"HTTP {status}", response.headers.get("retry-after", ""))
+    if status == 401 or "access_token" in response.url:
+        return HacklesError(_BAD_CREDENTIALS)
+    problem = (
+        "it is private, quarantined or banned, or the app has lost its access"
+        if status == 403
+        else "it does not exist, or is banned"
+    )
+    return UnavailableError(f"Reddit refused {path} (HTTP {status}): {problem}.")
 
 
 class Reddit:
@@ -67,30 +78,29 @@ class Reddit:
         since = time.monotonic() - 60
         return sum(sent > since for sent in self._sent)
 
+    @retry(retry=retry_if_exception_type(OutageError), wait=_pause)
     def get(self, path: str, **parameters: str | int) -> Any:
         """Blocks through an outage. Raises `HacklesError` if Reddit refuses."""
-        try:
-            return self._request(path, parameters)
-        except exceptions.OAuthException as error:
-            raise HacklesError(f"Reddit refused the credentials: {error}") from None
-        except exceptions.ResponseException as error:
-            status = error.response.status_code
-            if status == 401 or "access_token" in error.response.url:
-                raise HacklesError(
-                    f"Reddit refused the credentials (HTTP {status}). Check reddit_client_id and "
-                    "reddit_client_secret, and that the app still has access to the Data API."
-                ) from None
-            problem = (
-                "it is private, quarantined or banned, or the app has lost its access"
-                if status == 403
-                else "it does not exist, or is banned"
-            )
-            raise UnavailableError(f"Reddit refused {path} (HTTP {status}): {problem}.") from None
+        return self.get_once(path, **parameters)
 
-    @retry(retry=retry_if_exception(_is_outage), wait=_pause)
-    def _request(self, path: str, parameters: dict[str, str | int]) -> Any:
+    def get_once(self, path: str, **parameters: str | int) -> Any:
+        """As `get`, but raises `OutageError` too."""
         # PRAW follows Reddit's rate-limit headers. This holds where they are missing.
         if len(self._sent) == REQUESTS_A_MINUTE:
             time.sleep(max(0, self._sent[0] + 60 - time.monotonic()))
         self._sent.append(time.monotonic())
-        return self._praw.request(method="GET", path=path, params=parameters)
+        try:
+            reply = self._praw.request(method="GET", path=path, params=parameters)
+        except exceptions.ResponseException as error:
+            raise _refusal(path, error.response) from None
+        except exceptions.RequestException as error:
+            raise OutageError(type(error.original_exception).__name__) from None
+        except (exceptions.OAuthException, KeyError):  # the latter: a 401 that gives no reason
+            raise HacklesError(_BAD_CREDENTIALS) from None
+        except RedditAPIException as error:
+            raise UnavailableError(f"Reddit refused {path}: {error}") from None
+        except ValueError:
+            reply = None
+        if not isinstance(reply, dict | list):
+            raise OutageError("a reply that cannot be read")
+        return reply

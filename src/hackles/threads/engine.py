@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from operator import attrgetter
 from typing import Any
 
@@ -46,10 +47,14 @@ class Engine:
         thread = self._threads.get(thread_id)
         return thread is not None and thread.last < order
 
-    def load(self, thread_id: str, entries: Iterable[Entry], emit_from: Order) -> None:
+    def load(
+        self, thread_id: str, entries: Iterable[Entry], emit_from: Order, alerted_at: int = FOREVER
+    ) -> None:
         """Rebuild a thread. Entries from `emit_from` on are queued, to be emitted when reached.
 
         Timers later than the last entry before it are set again, whether they have fired or not.
+        `alerted_at` is the time of its stored alert. Only that, and not what the rebuild finds
+        under today's threshold, uses up the thread's one alert.
         """
         if replaced := self._threads.pop(thread_id, None):
             self._resident -= replaced.entries
@@ -61,6 +66,10 @@ class Engine:
         for entry in past:
             thread.apply(entry, self._alert_heat)
             self._set_timers(thread, entry, after=past[-1].at)
+        # Within the second of `emit_from`, only the rebuild can tell on which side the alert lies.
+        thread.alerted = alerted_at < emit_from[0] or (
+            alerted_at == emit_from[0] and thread.alerted
+        )
         self.add(ordered[len(past) :])
 
     def add(self, entries: Iterable[Entry]) -> None:
@@ -72,8 +81,11 @@ class Engine:
             self._resident += 1
             heappush(self._queue, (*entry.order, next(self._ticket), thread, entry))
 
-    def run(self, until: int) -> Iterator[Output]:
-        """Everything queued up to and including `until`, in parts of bounded size."""
+    def run(self, until: int, alert_from: int = 0) -> Iterator[Output]:
+        """Everything queued up to and including `until`, in parts of bounded size.
+
+        Entries before `alert_from` raise no alert.
+        """
         queue, threads = self._queue, self._threads
         output, changed = Output(), {}
         while queue and queue[0][0] <= until:
@@ -85,7 +97,7 @@ class Engine:
             if work[1] == _TIMER:
                 output.snapshots.append(thread.snapshot(*work[-1]))
             else:
-                self._apply(thread, work[-1], output)
+                self._apply(thread, work[-1], output, alert_from)
                 changed[thread.id] = thread
             if len(output.snapshots) >= OUTPUT_SNAPSHOTS:
                 yield output
@@ -94,8 +106,8 @@ class Engine:
         self._evict()
         yield output
 
-    def _apply(self, thread: Thread, entry: Entry, output: Output) -> None:
-        if alert := thread.apply(entry, self._alert_heat):
+    def _apply(self, thread: Thread, entry: Entry, output: Output, alert_from: int) -> None:
+        if alert := thread.apply(entry, self._alert_heat if entry.at >= alert_from else inf):
             output.alerts.append(alert)
         if entry.kind == Kind.COMMENT and not entry.backfilled_at:
             position = len(thread.positions) - 1

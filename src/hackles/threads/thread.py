@@ -98,6 +98,7 @@ def summarise(threads: list[Thread]) -> list[ThreadSummary]:
             thread.positions.last_time,
             thread.heat.value,
             thread.heat.peak,
+            thread.alerted,
             tone,
             thread.entries,
         )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hackles.models.emotion.markdown import own_words
 from hackles.schemas.emotions import GOEMOTIONS, GONE
+from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Kind
 from hackles.streams.dumps import read_dump
 from hackles.streams.lines import read_lines
@@ -62,7 +63,10 @@ def comments(dump: Path) -> list[str]:
         for event in read_dump(str(dump), lambda thread, name: 0)
         if isinstance(event, Event) and event.kind is Kind.COMMENT and not event.bot
     )
-    return list(dict.fromkeys(own_words(body) for body in bodies if body not in GONE))
+    texts = list(dict.fromkeys(own_words(body) for body in bodies if body not in GONE))
+    if not texts:
+        raise HacklesError(f"{dump} has no comments.")
+    return texts
 
 
 def sentence_key(text: str) -> str:

@@ -102,7 +102,7 @@ def distil(
         {"params": [*student.vocabulary.shared.parameters(), *student.head.parameters()]},
     ]
     optimizer = torch.optim.AdamW(groups, lr=1e-3, betas=(0.9, 0.99), fused=True)
-    fit(student, optimizer, len(batches), loss_at, work / "student.pt", report)
+    fit(student, optimizer, len(batches), loss_at, work / f"student-{epochs}.pt", report)
     student.head.weight.data = student.head.weight.data[emotions]
     student.head.bias.data = student.head.bias.data[emotions]
     student.head.out_features = metrics.TEN.stop

@@ -10,6 +10,7 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 from hackles.models.emotion.tokens import Tokenizer
+from hackles.schemas.errors import HacklesError
 from hackles.training import corpora, lessons, meanings
 from hackles.training.distil import distil
 from hackles.training.export import export
@@ -34,10 +35,13 @@ def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int)
         result: T = pickle.loads(path.read_bytes())
         return result
 
+    inputs = [str(path.resolve()) for path in (folder, dump)]
     train, dev = (corpora.goemotions(folder, split) for split in ("train", "dev"))
     vocabulary = Path(hf_hub_download(meanings.BASE, "sentencepiece.bpe.model"))
     tokenizer = Tokenizer(vocabulary)
     comments = step("comments", lambda: corpora.comments(dump))
+    if step("inputs", lambda: inputs) != inputs:
+        raise HacklesError(f"{work} holds a run on other data. Pick another --work folder.")
     taught = step(
         "lessons", lambda: lessons.prepare(folder, comments, train_teacher(train, dev, work))
     )

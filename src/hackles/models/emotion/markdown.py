@@ -9,13 +9,13 @@ import re
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _FENCED_CODE = re.compile(r"^ {0,3}(```|~~~)[^`\n]*$.*?(?:^ {0,3}\1|\Z)", re.M | re.S)
 _INDENTED_CODE = re.compile(r"(?:\A\n?|\n[ \t]*\n)(?:(?: {4}|\t)(?![ \t]*[-*+] ).*\n*)+")
-_INLINE_CODE = re.compile(r"(?<![\w`])(`{1,3})[^`]{1,1000}\1")
+_INLINE_CODE = re.compile(r"(?<![\w`])(`{1,3})(?:[^`\n]|\n(?!\n)){1,1000}\1")
 # Only marked lines count: a reply typed straight under a quotation is still the author's.
 # `>!` opens a spoiler, and `>:(` and `>_<` are faces.
 _QUOTED_LINE = re.compile(r"^ {0,3}>(?!![^\n]*!<|:\(|[._][<>]).*", re.M)
 _QUOTATION = re.compile(r'(?<!\w)(?:"[^"\n]{1,1000}"|[“„«][^“”„«»\n]{1,1000}[”“»])')
 _LINK = re.compile(r"\[([^\[\]\n]{0,1000})\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)")
-_URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
+_URL = re.compile(r"(?:https?://|\bwww\.(?=\w))\S+", re.I)
 _MARKS = ("*", "~~", ">!", "!<", "\\", "^", "\u200b", "\0")
 SHORTEST_QUOTATION = 3  # words; fewer are scare quotes, which carry the author's own tone
 

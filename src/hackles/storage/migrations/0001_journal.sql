@@ -1,3 +1,4 @@
+-- Merged parts are synced to disk, so the parts that they replace can go within seconds.
 CREATE TABLE IF NOT EXISTS journal (
     kind UInt8,
     id String,
@@ -19,7 +20,7 @@ CREATE TABLE IF NOT EXISTS journal (
     batch UInt64,
     INDEX by_time at TYPE minmax
 ) ENGINE = ReplacingMergeTree ORDER BY (thread_id, kind, id)
-SETTINGS index_granularity = 2048, old_parts_lifetime = 5;
+SETTINGS index_granularity = 2048, old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS texts (
     thread_id String,
@@ -28,7 +29,7 @@ CREATE TABLE IF NOT EXISTS texts (
     text String CODEC(ZSTD(1)),
     selftext String CODEC(ZSTD(1))
 ) ENGINE = ReplacingMergeTree ORDER BY (thread_id, kind, id)
-SETTINGS index_granularity = 2048, old_parts_lifetime = 5;
+SETTINGS index_granularity = 2048, old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS snapshots (
     thread_id String,
@@ -57,7 +58,7 @@ CREATE TABLE IF NOT EXISTS snapshots (
     descendant_tone Array(Float32),
     precedence Int64
 ) ENGINE = ReplacingMergeTree(precedence) ORDER BY (thread_id, id, horizon)
-SETTINGS old_parts_lifetime = 5;
+SETTINGS old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS thread_summaries (
     thread_id String,
@@ -67,10 +68,11 @@ CREATE TABLE IF NOT EXISTS thread_summaries (
     last_comment_utc UInt32,
     heat Float64,
     peak_heat Float64,
+    alerted Bool,
     tone Array(Float32),
     entries UInt32
 ) ENGINE = ReplacingMergeTree(entries) ORDER BY thread_id
-SETTINGS old_parts_lifetime = 5;
+SETTINGS old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
 
 CREATE TABLE IF NOT EXISTS alerts (
     thread_id String,
@@ -81,8 +83,18 @@ CREATE TABLE IF NOT EXISTS alerts (
     comment_id String,
     link String,
     entries UInt32,
+    live Bool,
     precedence Int64
 ) ENGINE = ReplacingMergeTree(precedence) ORDER BY thread_id;
+
+-- A replayed alert falls if the thread, with more of its comments known, would not have raised it.
+CREATE VIEW IF NOT EXISTS standing_alerts AS
+SELECT a.* FROM alerts AS a FINAL
+LEFT JOIN (
+    SELECT thread_id, entries AS calm_entries FROM thread_summaries FINAL
+    WHERE NOT alerted AND thread_id IN (SELECT thread_id FROM alerts)
+) AS calm USING thread_id
+WHERE a.live OR calm_entries <= a.entries;
 
 CREATE TABLE IF NOT EXISTS dead_letters (
     source String,
@@ -104,4 +116,4 @@ CREATE TABLE IF NOT EXISTS checkpoints (
     cursor String,
     finished Bool
 ) ENGINE = ReplacingMergeTree(batch) ORDER BY shard
-SETTINGS old_parts_lifetime = 5;
+SETTINGS old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
