@@ -77,7 +77,7 @@ def test_gone_and_wordless_comments(scorer):
 
 def test_batch_mates_make_no_difference(scorer):
     alone = np.vstack([scorer.score([body]) for body in BODIES])
-    np.testing.assert_allclose(scorer.score(BODIES), alone, atol=1e-5)
+    np.testing.assert_array_equal(scorer.score(BODIES), alone)
 
 
 def test_no_weight_can_overflow_a_processor_without_vnni():

@@ -87,6 +87,7 @@ class _Graph:
         )
 
     def add_and_norm(self, x: str, skip: str, block: str) -> str:
+        # ONNX Runtime's fused SkipLayerNormalization is several times slower than these two.
         x = self.op("Add", self.linear(x, f"{block}.dense"), skip)
         return self.op("LayerNormalization", x, *self.affine(f"{block}.LayerNorm"), epsilon=1e-12)
 
@@ -120,8 +121,11 @@ def write_graph(weights: Path, config: dict[str, Any], ranges: Ranges, out: Path
     x = g.op("Reshape", x, g.constant(np.array([-1, width])))
     for layer in range(config["num_hidden_layers"]):
         x = g.layer(x, f"encoder.layer.{layer}", shape, config)
+    # In single precision, the last bit of these sums would depend on the number of rows.
+    x, *head = (g.op("Cast", name, to=TensorProto.DOUBLE) for name in (x, *g.affine("head")))
     pooled = g.op("ReduceMean", g.op("Reshape", x, shape), one, keepdims=0)
-    scores = g.op("Sigmoid", g.op("Gemm", pooled, *g.affine("head"), transB=1))
+    logits = g.op("Gemm", pooled, *head, transB=1)
+    scores = g.op("Cast", g.op("Sigmoid", logits), to=TensorProto.FLOAT)
     inputs = [
         helper.make_tensor_value_info("table", TensorProto.FLOAT, ["tokens", width]),
         helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "length"]),

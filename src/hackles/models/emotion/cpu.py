@@ -31,11 +31,7 @@ class CpuNetwork:
         self._tokenizer = Tokenizer(folder / bundle.PIECES)
         self._table = bundle.TokenTable(folder)
         self._session = onnxruntime.InferenceSession(
-            (folder / bundle.GRAPH).resolve(),
-            options,
-            providers=["CPUExecutionProvider"],
-            # That fused kernel is several times slower than the two that it replaces.
-            disabled_optimizers=["SkipLayerNormFusion"],
+            (folder / bundle.GRAPH).resolve(), options, providers=["CPUExecutionProvider"]
         )
 
     def split(self, texts: Sequence[str]) -> Windows:
