@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.records import Entry
 
-HALF_LIFE_COMMENTS = 10
+HALF_LIFE_COMMENTS = 20
 HALF_LIFE_SECONDS = 6 * 3600
 DOUBT = 4.0  # holds heat down while a thread has few comments
 ANGRY = 1.0  # standard deviations above the usual

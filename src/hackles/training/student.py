@@ -104,7 +104,7 @@ class Student(nn.Module):
         for name, rows in {"word": 1, "token_type": 1, "position": WINDOW}.items():
             key = f"embeddings.{name}_embeddings.weight"
             weights[key] = weights[key][:rows]
-        config = BertConfig.from_dict(self.config, attn_implementation="eager")
+        config = BertConfig(**self.config, attn_implementation="eager")
         narrow: nn.Module = BertModel(config, add_pooling_layer=False).to(DEVICE)
         narrow.load_state_dict(weights)
         return narrow

@@ -29,7 +29,7 @@ class GpuNetwork:
                 weights[f"{layer}.weight"] * weights.pop(f"{layer}.scale")
             ).T
         self._head = [weights.pop(f"head.{part}").to(device) for part in ("weight", "bias")]
-        config = BertConfig.from_dict(card.encoder, attn_implementation="sdpa")
+        config = BertConfig(**card.encoder, attn_implementation="sdpa")
         self._bert: nn.Module = BertModel(config, add_pooling_layer=False)
         self._bert.load_state_dict(weights)
         self._bert.to(device, dtype).eval()
