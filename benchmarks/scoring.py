@@ -47,6 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump", help="a dump of comments")
     parser.add_argument("--sample", type=int, default=600)
+    parser.add_argument("--data", help="keep the replay in this new folder")
     arguments = parser.parse_args()
     lines = [line for chunk in read_lines(arguments.dump) for _, line in chunk]
     bodies = sample(lines, arguments.sample)
@@ -78,9 +79,10 @@ def main() -> None:
     )
 
     with TemporaryDirectory() as scratch:
+        store = arguments.data or scratch
         score = timed("score", arguments.dump)
-        replay = timed("replay", arguments.dump, "--data", scratch)
-        timed("export", "comments", "--data", scratch, out=Path(scratch, "out"))
+        replay = timed("replay", arguments.dump, "--data", store)
+        timed("export", "comments", "--data", store, out=Path(scratch, "out"))
         with Path(scratch, "out").open("rb") as rows:
             stored = [json.loads(row)["id"] for row in rows]
     if sorted(stored) != sorted({json.loads(line)["id"] for line in lines}):
