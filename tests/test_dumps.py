@@ -12,8 +12,9 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import DeadLetter
 from hackles.streams import lines
 from hackles.streams.dumps import read_dump
-from hackles.streams.lines import DamagedFileError, zstd
+from hackles.streams.lines import DamagedFileError
 from hackles.streams.ordering import Sorter
+from hackles.streams.zst import zstd
 from tests.support.records import DAY, HASH, T0, comment, dump, ndjson
 
 

@@ -8,7 +8,7 @@ from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast, Roberta
 from hackles.models.emotion import bundle
 from hackles.models.emotion.scorer import load_scorer
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
-from hackles.streams.lines import zstd
+from hackles.streams.zst import zstd
 from hackles.training import corpora, distil, export, lessons, meanings, recipe, student, teacher
 from tests.support.records import comment, dump
 

@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,20 +16,13 @@ import numpy as np
 from tqdm import tqdm
 
 from hackles.schemas.errors import HacklesError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from hackles.streams.zst import ZstReader, zstd
 
 LONGEST_LINE = 8 * 2**20
 _CHUNK = 2**20
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 _UNPACKERS: dict[tuple[bytes, ...], Callable[[io.BufferedReader], io.BufferedIOBase]] = {
-    # Dumps are packed with a 2 GiB window. Parallel packers open with a skippable frame.
-    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): partial(
-        zstd.ZstdFile, options={zstd.DecompressionParameter.window_log_max: 31}
-    ),
+    (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"): ZstReader,  # or a parallel packer's first frame
     (b"\x1f\x8b",): lambda file: gzip.GzipFile(fileobj=file),
     (b"BZh",): bz2.BZ2File,
     (b"\xfd7zXZ",): lzma.LZMAFile,
@@ -124,7 +116,7 @@ def _fill(stream: io.BufferedIOBase) -> tuple[bytes, Exception | None]:
     """A chunk, and what cut it short. `read` would drop the bytes that precede the damage."""
     parts, size = [], 0
     try:
-        while size < _CHUNK and (part := stream.read1(_CHUNK)):
+        while size < 0.75 * _CHUNK and (part := stream.read1(_CHUNK)):
             parts.append(part)
             size += len(part)
     except _DAMAGE as error:
