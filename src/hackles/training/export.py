@@ -56,7 +56,7 @@ def export(
     card = bundle.Card(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
     bundle.write_card(out, card)
     scorer = load_scorer(str(out), "cpu")
-    thresholds = metrics.best_thresholds(dev.labels, scorer.score(dev.texts))
+    thresholds = metrics.expected_thresholds(scorer.score(dev.texts))
     card.thresholds = {e: round(float(t), 4) for e, t in zip(EMOTIONS, thresholds, strict=True)}
     anger = scorer.score(comments[:: len(comments) // 10_000 + 1])[:, ANGER]
     card.typical_anger = round(float(np.nanmean(anger)), 3), round(float(np.nanstd(anger)), 3)

@@ -20,6 +20,17 @@ def best_thresholds(labels: Matrix, scores: Matrix) -> Matrix:
     return np.array(thresholds, np.float32)
 
 
+def expected_thresholds(scores: Matrix) -> Matrix:
+    """The thresholds with the highest expected F1, if the scores are calibrated.
+
+    They are steadier than `best_thresholds` for emotions that have few examples.
+    """
+    ranked = np.sort(scores, 0)[::-1]
+    taken = np.arange(1, len(ranked) + 1)[:, None]
+    best = (ranked.cumsum(0) / (taken + ranked.sum(0))).argmax(0)
+    return np.asarray(ranked[best, np.arange(ranked.shape[1])])
+
+
 def f1(labels: Matrix, scores: Matrix, thresholds: Matrix) -> Matrix:
     return np.asarray(f1_score(labels[:, TEN], scores[:, TEN] >= thresholds, average=None))
 

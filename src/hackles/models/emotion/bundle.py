@@ -24,7 +24,7 @@ class Card:
     encoder: dict[str, Any]
     """Arguments for `transformers.BertConfig`."""
     thresholds: dict[str, float]
-    """For each emotion, the cut with the best F1 on GoEmotions' dev split."""
+    """For each emotion, the cut with the best expected F1 on GoEmotions' dev split."""
     typical_anger: tuple[float, float]
     """Mean and standard deviation over Reddit comments."""
 
