@@ -4,9 +4,10 @@ import random
 
 from benchmarks.common import seconds, table
 from hackles.schemas.events import Kind
+from hackles.schemas.inputs import CUES
 from hackles.schemas.records import Entry
 from hackles.threads.engine import Engine
-from hackles.threads.features import feature_columns
+from hackles.threads.features import feature_columns, input_matrix
 from hackles.threads.thread import START
 
 COMMENTS, SLICE, BATCH, ROUNDS = 50_000, 1_000, 100, 5
@@ -18,6 +19,7 @@ def thread(shape: str, gap: float) -> list[Entry]:
     for n in range(COMMENTS):
         parent = "" if not n else f"c{n - 1:05}" if shape == "chain" else "c00000"
         at, emotions = 1_700_000_000 + int(n * gap), [rng.randrange(2000) for _ in range(10)]
+        cues = [rng.randrange(10_000) for _ in CUES]
         item = (
             Kind.COMMENT,
             f"c{n:05}",
@@ -29,7 +31,7 @@ def thread(shape: str, gap: float) -> list[Entry]:
             0,
             rng.randrange(COMMENTS // 3),
         )
-        entries.append(Entry(*item, False, False, False, emotions, "model", 0.1, 0.2))
+        entries.append(Entry(*item, False, False, False, emotions, "model", 0.1, 0.2, cues))
     return entries
 
 
@@ -42,6 +44,7 @@ def first_and_last(entries: list[Entry]) -> tuple[float, float]:
             engine.add(batch := entries[first : first + BATCH])
             for output in engine.run(batch[-1].at):
                 feature_columns(output.snapshots)
+                input_matrix(output.snapshots)
 
     times = [seconds(lambda s=start: feed(s)) for start in range(0, COMMENTS, SLICE)]
     return times[0], times[-1]

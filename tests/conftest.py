@@ -9,10 +9,13 @@ import pytest
 from hypothesis import settings
 
 from hackles.models.emotion.scorer import load_scorer
+from hackles.models.forecast.card import SHIPPED
+from hackles.models.forecast.cues import Heads, Reader
 from hackles.storage.connection import connect_embedded, connect_server
 from hackles.storage.migrate import migrate
 from hackles.storage.store import Store
 from tests.support.reddit import StandIn
+from tests.support.world import Remembering
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,6 +35,11 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def scorer():
     return load_scorer(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def reader(scorer):
+    return Remembering(Reader(scorer, scorer, Heads.load(SHIPPED)))
 
 
 @pytest.fixture(scope="session")

@@ -32,6 +32,7 @@ from tests.support.records import (
     start,
 )
 from tests.support.stores import exported
+from tests.support.world import world
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -210,6 +211,38 @@ def test_watch_survives_a_kill_and_shares_its_store(tmp_path, reddit):
         assert process.communicate(timeout=60)[0] == b""
     assert process.returncode == 0
     assert len(exported(tmp_path / "default-store")["alerts"]) == 1
+
+
+def test_backtest_then_train_explain_and_roll_back(tmp_path):
+    records = world(days=8, threads_a_day=30)
+    out, _ = run("backtest", dump(tmp_path / "in", records), "--data", "s", "--plots", "p")
+    assert all(name in out.decode() for name in ("starter", "river", "paper-h", "paper-m"))
+    assert len(list((tmp_path / "p").glob("*.png"))) == 3
+    assert not (tmp_path / "default-store").exists()
+    assert b" promoted: better" in run("train", "--data", "s")[0]
+    assert json.loads(run("models", "--json", "--data", "s")[0])["in_use"] == 1
+    assert b"Version 0 is in use" in run("models", "--data", "s", "rollback")[0]
+    assert b"rolled back from version 1" in run("models", "--data", "s")[0]
+    assert "turned off" in run("train", "--data", "s", env={"HACKLES_LEARN": "false"}, status=1)[1]
+    address = "https://www.reddit.com/r/testing/comments/t200/a_title/t200c3/?context=3"
+    out, err = run("explain", address, "t1_nothing", "--json", "--data", "s", status=1)
+    assert ([row["id"] for row in parsed(out)], "nothing" in err) == (["t200c3"], True)
+
+
+def test_watch_fetches_labels_and_explains_while_it_runs(tmp_path, reddit):
+    now = int(time.time())
+    reddit.publish([comment(f"c{n}", time=now - 60, controversiality=n % 2) for n in range(4)])
+    with start(
+        "watch", "testing", env=reddit.settings | {"HACKLES_LABEL_HOURS": "0.01"}
+    ) as process:
+        try:
+            assert b"Watching" in process.stderr.readline()
+            eventually(lambda: len(parsed(run("export", "labels")[0])) == 4)
+            assert b"chance of controversy" in run("explain", "c1")[0]
+        finally:
+            process.terminate()
+    labels = exported(tmp_path / "default-store")["labels"]
+    assert [label["controversial"] for label in labels] == [0, 1, 0, 1]
 
 
 def test_help_imports_nothing_heavy():

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hackles.schemas.events import Kind
+from hackles.schemas.inputs import CUES, INPUTS
 from hackles.schemas.records import Entry
 from hackles.threads import engine as engine_module
 from hackles.threads.baseline import BUCKET, LEAST_SPREAD, PRIOR_COMMENTS, WINDOW, Baseline
 from hackles.threads.engine import FOREVER, Engine
-from hackles.threads.features import feature_columns
+from hackles.threads.features import feature_columns, input_matrix
 from hackles.threads.thread import START
 from tests.support.oracle import expected_snapshots, order
 from tests.support.records import T0
@@ -37,6 +38,7 @@ def journals(draw):
             parent = rng.choice(["", "missing", *ids[:n][-3:], *ids[:n][-1:] * 6])
             item = entry(id, draw(seconds), parent, author=rng.randrange(5), thread=thread)
             item.emotions = [rng.randrange(10_001) for _ in range(10)] if rng.random() < 0.9 else []
+            item.cues = [rng.randrange(10_001) for _ in CUES] if item.emotions else []
             item.bot = rng.random() < 0.1
             if rng.random() < 0.2:
                 item.at += rng.choice([1, 300, 1000])
@@ -65,7 +67,9 @@ def play(*runs, size=1000):
             journal += batch
             outputs += engine.run(batch[-1].at)
         for output in [*outputs, *engine.run(FOREVER)]:
-            columns = feature_columns(output.snapshots)
+            if output.snapshots:
+                columns = feature_columns(output.snapshots)
+                columns["inputs"] = input_matrix(output.snapshots)
             for n, snapshot in enumerate(output.snapshots):
                 row = {name: column[n] for name, column in columns.items()}
                 snapshots[snapshot.id, snapshot.horizon] = {"at": snapshot.at, **row}
@@ -85,7 +89,63 @@ def assert_same(actual, expected):
 
 @given(journals())
 def test_matches_the_slow_implementation(entries):
-    assert_same(play(entries)[0], expected_snapshots(entries))
+    snapshots = play(entries)[0]
+    for row in snapshots.values():
+        del row["inputs"]
+    assert_same(snapshots, expected_snapshots(entries))
+
+
+@given(journals())
+def test_the_cues_have_no_gap_where_a_text_is_gone(entries):
+    for row in play(entries)[0].values():
+        inputs = dict(zip(INPUTS, row["inputs"], strict=True))
+        assert not np.isnan([inputs[name] for name in (*CUES, "thread_anger")]).any()
+        for cue, count in {"descendant": "descendants", "successor": "successors"}.items():
+            assert np.isnan(inputs[f"{cue}_anger"]) == (inputs[count] == 0)
+
+
+def test_a_quarrels_inputs_worked_out_on_paper():
+    def said(id, time, parent, author, cue, **more):
+        return entry(id, time, parent, author=author, cues=[cue * 625] * len(CUES), **more)
+
+    snapshots, _, _ = play(
+        [
+            said("t", 0, "", 1, 1, kind=Kind.POST),
+            said("other", 10, "", 9, 2),
+            said("a", 20, "", 1, 4),
+            said("b", 30, "a", 2, 6),
+            said("c", 40, "b", 1, 8),
+            said("d", 50, "c", 2, 10),
+            said("e", 100, "c", 3, 12),
+            said("late", 999, "c", 4, 16),
+        ]
+    )
+    expected = {
+        "post_age": 40,
+        "parent_post_age": 30,
+        "by_poster": 1,
+        "to_poster": 0,
+        "exchange": 1,
+        "author_earlier": 1,
+        "branch_position": 1,
+        "siblings": 0,
+        "new_authors": 1,
+        "new_repliers": 1,
+        "seconds_to_last_reply": 60,
+        "exchange_share": 2 / 6,
+        "branch_share": 5 / 6,
+        "received_comments": 3,
+        "anger": 8 / 16,
+        "parent_anger": 6 / 16,
+        "thread_anger": 7 / 16,
+        "author_anger": 4 / 16,
+        "received_anger": 28 / 3 / 16,
+        "parent_author_anger": 8 / 16,
+        "branch_anger": 8 / 16,
+        "descendant_anger": 11 / 16,
+    }
+    inputs = dict(zip(INPUTS, snapshots["c", 5]["inputs"].tolist(), strict=True))
+    assert {name: inputs[name] for name in expected} == pytest.approx(expected, rel=0.01)
 
 
 @given(journals(), st.integers(1, 7), st.sampled_from([0, 10_000]))

@@ -5,12 +5,12 @@ import uuid
 import pytest
 from msgspec.structs import replace
 
-from hackles.agents.shard import Shard
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.schemas.records import Checkpoint
 from hackles.storage.store import Store
 from tests.support.records import ANGRY, DAY, T0, batches, comment, post, quarrel
 from tests.support.stores import everything, rows
+from tests.support.world import open_shard
 
 both_backends = pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)
 CYCLING = [record for record in DAY if record["subreddit"] == "demo_citycycling"]
@@ -28,9 +28,9 @@ def told():
 
 
 @pytest.fixture
-def shard(scorer, told):
-    return lambda store, checkpoint, heat=3.5: Shard(
-        store, scorer, checkpoint, heat, lambda alert, title: told.append((alert.thread_id, title))
+def shard(reader, told):
+    return lambda store, checkpoint, heat=3.5: open_shard(
+        store, reader, checkpoint, heat, lambda alert, title: told.append((alert.thread_id, title))
     )
 
 

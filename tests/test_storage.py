@@ -1,5 +1,7 @@
+import re
 import socket
 from contextlib import closing
+from importlib.resources import files
 from urllib.request import urlopen
 
 import pytest
@@ -12,9 +14,11 @@ from hackles.storage.access import writing
 from hackles.storage.connection import connect_server
 from hackles.storage.folder import Folder, Holder
 from hackles.storage.migrate import migrate
-from hackles.storage.reports import EXPORTS, read_report
+from hackles.storage.reports import read_report
 from hackles.storage.store import Store
-from tests.support.stores import rows
+from tests.support.records import T0, comment, post, quarrel
+from tests.support.stores import everything, rows
+from tests.support.world import play
 
 both_backends = pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)
 
@@ -30,6 +34,29 @@ def test_a_migration_cut_short_runs_again_and_keeps_rows(new_store):
     assert rows(store, "gaps") == [{"subreddit": "testing", "start": 1, "end": 2}]
 
 
+def test_a_format_1_store_opens_whole_and_carries_on(new_store, reader):
+    source, store = play(new_store(), reader, [post(), *quarrel()]), new_store()
+    client, old = store.client, f"{store.client.database}_format_1"
+    client.command(f"CREATE DATABASE {old}")
+    client.database = old
+    script = files("hackles.storage").joinpath("migrations/0001_journal.sql").read_text()
+    for statement in filter(str.strip, script.split(";\n")):
+        client.command(statement)
+    for table in re.findall(r"TABLE IF NOT EXISTS (\w+)", script):
+        kept = "* EXCEPT cues" if table == "journal" else "*"
+        client.command(f"INSERT INTO {table} SELECT {kept} FROM {source.client.database}.{table}")
+    client.command("CREATE TABLE migrations ENGINE = TinyLog AS SELECT 1::UInt32 AS version")
+    migrate(client)
+    assert everything(store) == everything(source) | {"forecasts": []}
+    play(store, reader, [comment("new", time=T0 + 9000, parent="t1q3")])
+    assert [row["horizon"] for row in rows(store, "forecasts") if row["id"] == "new"] == [
+        0,
+        5,
+        15,
+        60,
+    ]
+
+
 def test_a_newer_store_is_refused(new_store):
     client = new_store().client
     client.insert("migrations", [[9999]])
@@ -40,8 +67,7 @@ def test_a_newer_store_is_refused(new_store):
 @both_backends
 def test_every_export_of_an_empty_store_names_its_columns(new_store):
     client = new_store().client
-    assert set(EXPORTS) == set(TABLES)
-    for name in EXPORTS:
+    for name in (*TABLES, "forecasts-with-features"):
         blocks = list(read_report(client, name))
         assert all(column.isidentifier() for column in blocks[0].names)
         assert [row for block in blocks for row in block.rows()] == []

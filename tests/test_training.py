@@ -7,10 +7,16 @@ from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast, Roberta
 
 from hackles.models.emotion import bundle
 from hackles.models.emotion.scorer import load_scorer
+from hackles.models.forecast.boosted import load_starter
+from hackles.models.forecast.card import read_card
+from hackles.models.forecast.cues import Heads, Reader
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
+from hackles.schemas.errors import HacklesError
 from hackles.streams.zst import zstd
 from hackles.training import corpora, distil, export, lessons, meanings, recipe, student, teacher
-from tests.support.records import comment, dump
+from hackles.training.starter import train_starter
+from tests.support.records import DAY, comment, dump
+from tests.support.world import BODIES, LINK, world
 
 LABELS = sorted(label for group in GOEMOTIONS.values() for label in group)
 NOUNS = [first + second for first in "bcdfglmprs" for second in ("at", "ip", "og", "un")]
@@ -74,3 +80,18 @@ def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
 
     recipe.train_emotions(*arguments)  # from its checkpoints
     assert bundle.read_card(folder / "out").name == scorer.network.name
+
+
+def test_the_starter_recipe_learns_wording_that_carries_to_a_held_out_subreddit(tmp_path):
+    records = [
+        r | {"subreddit": f"sub{int(r.get('link_id', 't3_' + r['id'])[4:]) % 12}"}
+        for r in world(days=5, threads_a_day=12)
+    ]
+    train_starter([str(dump(tmp_path / "in", records))], tmp_path / "work", tmp_path / "out")
+    assert 0 < len(read_card(tmp_path / "out")["held_out"]) < 12
+    scorer, heads = load_scorer(device="cpu"), Heads.load(tmp_path / "out")
+    contested = Reader(scorer, scorer, heads).start(BODIES)().cues[:, 0]
+    assert BODIES[contested.argmax()] == LINK
+    assert load_starter(tmp_path / "out").name != load_starter().name
+    with pytest.raises(HacklesError, match="at least 100 controversial"):
+        train_starter([str(dump(tmp_path / "in", DAY))], tmp_path / "work", tmp_path / "out")

@@ -14,7 +14,16 @@ HASH = author_hash(b"test")
 CALM = "Thanks, that is a lovely idea."
 ANGRY = "You are a disgusting idiot and I hate you."
 DAY = synthetic_day()
-TABLES = ("comments", "posts", "threads", "features", "alerts", "dead-letters")
+TABLES = (
+    "comments",
+    "posts",
+    "threads",
+    "features",
+    "forecasts",
+    "labels",
+    "alerts",
+    "dead-letters",
+)
 
 
 def comment(id="c1", thread="t1", time=T0, body=CALM, parent=None, **more):

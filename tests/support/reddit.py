@@ -82,6 +82,15 @@ class StandIn(ThreadingHTTPServer):
             things.append(more(f"t3_{thread_id}", folded))
         return [listing([thing(self.posts[thread_id], query)]), listing(things)]
 
+    def info(self, query):
+        """Only here do the votes show."""
+        names, things = query["id"].split(",")[:100], []
+        for comment in self.comments:
+            if f"t1_{comment['id']}" in names:
+                things.append(thing(comment, query))
+                things[-1]["data"]["controversiality"] = comment.get("controversiality", 0)
+        return listing(things)
+
     def more_children(self, query):
         names, things = {f"t1_{id}" for id in query["children"].split(",")}, []
         for comment in self.comments:
@@ -125,6 +134,8 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(500, {"error": 500})
         elif match := re.fullmatch(r"/r/(\w+)/comments/?", url.path):
             self.reply(200, server.listing(match[1].lower(), query))
+        elif url.path == "/api/info/":
+            self.reply(200, server.info(query))
         elif url.path.rstrip("/") == "/api/morechildren":
             self.reply(200, server.more_children(query))
         elif (match := re.fullmatch(r"/comments/(\w+)/(?:_/(\w+))?", url.path)) and match[

@@ -6,8 +6,8 @@ from hackles.storage.reports import read_report
 from tests.support.records import TABLES
 
 
-def rows(store, name):
-    return [row for block in read_report(store.client, name) for row in block.rows()]
+def rows(store, name, /, **parameters):
+    return [row for block in read_report(store.client, name, **parameters) for row in block.rows()]
 
 
 def everything(store):

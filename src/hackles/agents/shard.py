@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from hackles.agents.forecaster import Forecaster
 from hackles.agents.stamper import Stamper
-from hackles.models.emotion.scorer import Pending, Scorer
+from hackles.models.forecast.cues import Reader, Reading
 from hackles.schemas.events import Batch, Event, Kind, Order
+from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
 from hackles.storage.store import Store, precedence
 from hackles.threads import features
@@ -22,7 +25,7 @@ Announce = Callable[[Alert, str], None]
 class _Admitted(NamedTuple):
     batch: Batch
     events: list[Event]
-    scores: Pending
+    reading: Callable[[], Reading]
 
 
 class Shard:
@@ -34,15 +37,17 @@ class Shard:
     def __init__(
         self,
         store: Store,
-        scorer: Scorer,
+        reader: Reader,
+        forecaster: Forecaster,
         checkpoint: Checkpoint,
         alert_heat: float,
         announce: Announce,
     ) -> None:
         self.checkpoint = checkpoint
         self.counts: Counter[str] = Counter()
-        self._store, self._scorer, self._announce = store, scorer, announce
-        self._stamper = Stamper(store, scorer.network.name, scorer.network.typical_anger)
+        self._store, self._reader, self._forecaster = store, reader, forecaster
+        self._announce, network = announce, reader.scorer.network
+        self._stamper = Stamper(store, network.name, network.typical_anger)
         self._engine = Engine(alert_heat)
         if checkpoint.batch:
             unsettled = store.unsettled(checkpoint)
@@ -70,8 +75,9 @@ class Shard:
         self._save(finished=True)
 
     def _admit(self, batch: Batch, uncommitted: Iterable[Event]) -> _Admitted:
-        # 1. Set bad records aside, and drop events already seen.
+        # 1. Set bad records and labels aside, and drop events already seen.
         self._store.add_dead_letters(batch.dead_letters)
+        self._store.add_labels(batch.labels)
         seen = self._store.known(batch.events)
         seen.update((event.kind, event.id) for event in uncommitted)
         events = []
@@ -81,12 +87,12 @@ class Shard:
                 events.append(event)
         self.counts["dead letters"] += len(batch.dead_letters)
         self.counts["repeats"] += len(batch.events) - len(events)
-        # 2. Score emotions.
-        return _Admitted(batch, events, self._scorer.start([event.text for event in events]))
+        # 2. Score emotions, and read cues.
+        return _Admitted(batch, events, self._reader.start([event.text for event in events]))
 
     def _commit(self, admitted: _Admitted) -> None:
-        batch, events, scores = admitted
-        entries = self._stamper.stamp(events, scores())
+        batch, events, reading = admitted
+        entries = self._stamper.stamp(events, reading())
         self._queue(entries)
         # 3. Texts, then the journal. An event counts as seen from here on.
         self._store.add_texts(events)
@@ -119,19 +125,29 @@ class Shard:
     def _emit(self, until: int) -> None:
         live = self.checkpoint.live
         for output in self._engine.run(until, alert_from=until - STALE_SECONDS if live else 0):
-            if snapshots := output.snapshots:
-                keys = {
-                    "thread_id": [snapshot.thread_id for snapshot in snapshots],
-                    "id": [snapshot.id for snapshot in snapshots],
-                    "horizon": [snapshot.horizon for snapshot in snapshots],
-                    "at": [snapshot.at for snapshot in snapshots],
-                    "feature_version": np.full(len(snapshots), features.VERSION),
-                    "precedence": precedence(np.array([s.entries for s in snapshots]), live),
-                }
-                self._store.add_snapshots(keys | features.feature_columns(snapshots))
+            if output.snapshots:
+                self._forecast(output.snapshots)
             self._store.add_summaries(output.threads)
             if output.alerts:
                 self._raise(output.alerts)
+
+    def _forecast(self, snapshots: list[features.Snapshot]) -> None:
+        def column(*names: str) -> dict[str, Any]:
+            return {name: list(map(attrgetter(name), snapshots)) for name in names}
+
+        live, size = self.checkpoint.live, len(snapshots)
+        keys = column("id", "horizon", "at")
+        keys["precedence"] = precedence(np.array([s.entries for s in snapshots]), live)
+        thread, created = column("thread_id"), column("created_utc")
+        described = {"feature_version": np.full(size, features.VERSION)}
+        self._store.add_snapshots(keys | thread | described | features.feature_columns(snapshots))
+        # Inputs go first: in a sparse replay, a comment's label may be due within its own batch.
+        inputs = features.input_matrix(snapshots)
+        self._store.add_inputs(
+            keys | created | {"input_version": np.full(size, INPUT_VERSION), "inputs": inputs}
+        )
+        keys |= thread | created | column("subreddit") | {"live": np.full(size, live)}
+        self._store.add_forecasts(keys | self._forecaster.forecast(snapshots, inputs))
 
     def _raise(self, alerts: list[Alert]) -> None:
         thread_ids = [alert.thread_id for alert in alerts]

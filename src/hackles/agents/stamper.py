@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from msgspec.structs import astuple
 
-from hackles.models.emotion.scorer import Matrix
-from hackles.schemas.emotions import ANGER, UNIT
+from hackles.models.forecast.cues import Reading, in_units
+from hackles.schemas.emotions import ANGER
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.records import Entry
 from hackles.storage.store import Store
@@ -27,7 +26,7 @@ class Stamper:
         self._baselines: dict[str, Baseline] = {}
         self._valid = range(0)
 
-    def stamp(self, events: Sequence[Event], scores: Matrix) -> list[Entry]:
+    def stamp(self, events: Sequence[Event], reading: Reading) -> list[Entry]:
         if not events:
             return []
         first, last = min(e.at for e in events), max(e.at for e in events)
@@ -37,13 +36,11 @@ class Stamper:
                 self._model, first - WINDOW - BUCKET, last + _AHEAD, BUCKET
             )
             self._baselines = baselines(self._typical, sums)
-        gone = np.isnan(scores[:, 0]).tolist()
-        units = np.rint(np.nan_to_num(scores) * UNIT).astype(int).tolist()
         entries = []
-        for event, skip, emotions in zip(events, gone, units, strict=True):
+        for event, emotions, cues in zip(events, *map(in_units, reading), strict=True):
             baseline = self._baselines[event.subreddit.lower()]
-            stamps = [] if skip else emotions, self._model, *baseline.at(event.at)
+            stamps = emotions, self._model, *baseline.at(event.at), cues
             entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + stamps))
-            if event.kind is Kind.COMMENT and not (skip or event.bot or event.moderator):
+            if event.kind is Kind.COMMENT and emotions and not (event.bot or event.moderator):
                 baseline.add(event.at // BUCKET, 1, emotions[ANGER], emotions[ANGER] ** 2)
         return entries

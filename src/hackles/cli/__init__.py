@@ -6,6 +6,8 @@ import sys
 
 import click
 
+from hackles.cli.backtest import backtest
+from hackles.cli.forecasts import explain, models
 from hackles.cli.monitor import demo, replay, watch
 from hackles.cli.results import export, status
 from hackles.cli.score import score
@@ -14,7 +16,7 @@ from hackles.schemas.errors import HacklesError
 
 
 @click.group(
-    commands=[demo, watch, replay, score, export, status, train],
+    commands=[demo, watch, replay, score, export, status, explain, backtest, models, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="hackles")

@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hackles.cli import options
-from hackles.cli.text import counted, moment, plain
+from hackles.cli.forecasts import describe, explained
+from hackles.cli.results import reader
+from hackles.cli.text import moment, plain
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.words import counted
 
 if TYPE_CHECKING:
+    from hackles.agents.shard import Announce
     from hackles.runners.settings import Settings
     from hackles.schemas.records import Alert
 
@@ -36,7 +40,11 @@ def demo(data: str | None, **flags: Any) -> None:
             "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",
             err=True,
         )
-        _replay([dump], (), settings)
+        run_replay([dump], (), settings, _print_alert)
+        click.echo("\nThe comments most likely to split the votes:\n", err=True)
+        with reader("demo", {"data": settings.data}) as read:
+            for forecast in explained(read, [], None, top=2):
+                click.echo(describe(forecast))
     click.echo(
         f"Look closer with `hackles export threads --data {data}`."
         if data
@@ -50,6 +58,7 @@ def demo(data: str | None, **flags: Any) -> None:
 @options.store
 @options.model
 @options.alert_heat
+@options.learn
 @options.config
 def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
     """Monitor subreddits live, and print an alert when a thread turns angry."""
@@ -57,17 +66,18 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
     from hackles.runners.settings import load_settings
 
     try:
-        runner.watch(_names(subreddits), load_settings(**flags), _print_alert)
+        runner.watch(subreddit_names(subreddits), load_settings(**flags), _print_alert)
     except KeyboardInterrupt:
         click.echo("Stopped. The same command carries on from here.", err=True)
 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
-@click.option("--subreddit", metavar="NAME", multiple=True, help="Only this one. Repeatable.")
+@options.subreddit
 @options.store
 @options.model
 @options.alert_heat
+@options.learn
 @options.config
 def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> None:
     """Run dump files through the pipeline, then exit.
@@ -77,14 +87,16 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> 
     """
     from hackles.runners.settings import load_settings
 
-    _replay(files, _names(subreddit), load_settings(**flags))
+    run_replay(files, subreddit_names(subreddit), load_settings(**flags), _print_alert)
 
 
-def _replay(files: Sequence[str], subreddits: Collection[str], settings: "Settings") -> None:
+def run_replay(
+    files: Sequence[str], subreddits: Collection[str], settings: "Settings", announce: "Announce"
+) -> None:
     started = time.monotonic()
     from hackles.runners.replay import replay
 
-    counts, letters, damage = replay(files, subreddits, settings, _print_alert)
+    counts, letters, damage = replay(files, subreddits, settings, announce)
     click.echo(
         f"Stored {counted(counts['comments'], 'comment')} and {counted(counts['posts'], 'post')} "
         f"in {time.monotonic() - started:.1f} s: {counted(counts['alerts'], 'alert')}, "
@@ -103,7 +115,7 @@ def _replay(files: Sequence[str], subreddits: Collection[str], settings: "Settin
         raise HacklesError("\n".join(map(str, damage)) + " What came before it is stored.")
 
 
-def _names(typed: Iterable[str]) -> list[str]:
+def subreddit_names(typed: Iterable[str]) -> list[str]:
     from hackles.schemas.raw import subreddit_name
 
     parts = (

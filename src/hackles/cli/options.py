@@ -1,4 +1,4 @@
-"""Options that several commands share. Each is passed on to `load_settings`."""
+"""Options that several commands share."""
 
 from collections.abc import Callable
 
@@ -28,6 +28,13 @@ def model(command: Command) -> Command:
     return name(device(command))
 
 
+subreddit = click.option(
+    "--subreddit", metavar="NAME", multiple=True, help="Only this one. Repeatable."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+learn = click.option(
+    "--learn/--no-learn", default=None, help="Learn from labels, or use the starter models alone."
+)
 alert_heat = click.option(
     "--alert-heat", type=float, help="Heat at which a thread alerts; lower alerts more often."
 )

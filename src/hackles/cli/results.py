@@ -10,42 +10,58 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hackles.cli import options
-from hackles.cli.text import counted, moment
+from hackles.cli.text import moment
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.words import counted
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader
 
-TABLES = ("comments", "posts", "threads", "features", "alerts", "dead-letters", "gaps")
+TABLES = (
+    "comments",
+    "posts",
+    "threads",
+    "features",
+    "forecasts",
+    "labels",
+    "alerts",
+    "dead-letters",
+    "gaps",
+)
 _SHOWN = 20
 
 
 @click.command()
 @click.argument("table", type=click.Choice(TABLES, case_sensitive=False))
 @click.option("--format", "form", type=click.Choice(["jsonl", "csv", "parquet"]), default="jsonl")
+@click.option("--features", is_flag=True, help="With forecasts: add what each was made from.")
 @options.store
 @options.config
-def export(table: str, form: str, **flags: Any) -> None:
+def export(table: str, form: str, features: bool, **flags: Any) -> None:
     """Print a stored table, as JSON lines by default."""
     from hackles.streams.tables import WRITERS
 
     if form == "parquet" and sys.stdout.isatty():
         raise HacklesError(f"Parquet is not text. Send it to a file: > {table}.parquet")
-    with _reader("export", flags) as read, closing(read(table)) as blocks:
+    if features and table != "forecasts":
+        raise click.UsageError("--features goes with `export forecasts`.")
+    report = "forecasts-with-features" if features else table
+    with reader("export", flags) as read, closing(read(report)) as blocks:
         WRITERS[form](blocks, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@options.as_json
 @options.store
 @options.config
 def status(as_json: bool, **flags: Any) -> None:
     """Show what is stored, the live lag, gaps and models."""
-    with _reader("status", flags) as read:
+    from hackles.schemas.tables import rows
+
+    with reader("status", flags) as read:
         (report,), subreddits, models, gaps = (
-            [row for block in read(name) for row in block.rows()]
-            for name in ("totals", "subreddits", "models", "gaps")
+            rows(read(name)) for name in ("totals", "subreddits", "models", "gaps")
         )
     for name in ("comments", "threads", "alerts"):
         report[name] = sum(subreddit[name] for subreddit in subreddits)
@@ -54,7 +70,7 @@ def status(as_json: bool, **flags: Any) -> None:
     click.echo(json.dumps(report) if as_json else "\n".join(_describe(report)))
 
 
-def _reader(command: str, flags: dict[str, Any]) -> "AbstractContextManager[Reader]":
+def reader(command: str, flags: dict[str, Any]) -> "AbstractContextManager[Reader]":
     from hackles.runners.settings import load_settings
     from hackles.storage.access import reading
     from hackles.storage.folder import Folder

@@ -1,15 +1,44 @@
-"""`train`: the recipes that rebuild the shipped models."""
+"""`train`: retraining on a store, and the recipes that rebuild the shipped models."""
 
 from pathlib import Path
+from typing import Any
 
 import click
+
+from hackles.cli import options
+from hackles.cli.forecasts import retrainings_table
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-@click.group()
-def train() -> None:
-    """Rebuild a shipped model."""
+@click.group(invoke_without_command=True)
+@options.store
+@options.config
+@click.pass_context
+def train(context: click.Context, /, **flags: Any) -> None:
+    """Retrain the periodic model on the stored labels, or rebuild a shipped model.
+
+    The new version is put in use only if it does better on the latest threads.
+    """
+    if context.invoked_subcommand:
+        return
+    from msgspec.structs import asdict
+
+    from hackles.runners.models import retrain
+    from hackles.runners.settings import load_settings
+
+    click.echo(retrainings_table([asdict(retrain(load_settings(**flags)))]))
+
+
+@train.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
+@click.option("--out", type=_FOLDER, required=True, help="Where the models go.")
+@click.option("--work", type=_FOLDER, required=True, help="For checkpoints; a rerun resumes.")
+def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
+    """Train the starter forecast models on dumps of many subreddits."""
+    from hackles.training.starter import train_starter
+
+    train_starter(files, work, out)
 
 
 @train.command()

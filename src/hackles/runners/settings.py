@@ -1,6 +1,7 @@
 """Settings: flags over `HACKLES_*` variables over one TOML file over the defaults."""
 
 import difflib
+import math
 import os
 import tomllib
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ import msgspec
 from platformdirs import user_data_dir
 
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.records import LABEL_HOURS
 
 Address = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]")]
 
@@ -21,12 +23,18 @@ class Settings(msgspec.Struct, frozen=True):
     model: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     alert_heat: Annotated[float, msgspec.Meta(gt=0)] = 3.5
+    learn: bool = True
+    label_hours: Annotated[float, msgspec.Meta(gt=0, le=24 * 30)] = LABEL_HOURS
     poll_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5
     reddit_client_id: str = ""
     reddit_client_secret: str = ""
     reddit_username: Annotated[str, msgspec.Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
     reddit_api_url: Address = "https://oauth.reddit.com"
     reddit_auth_url: Address = "https://www.reddit.com"
+
+    @property
+    def label_seconds(self) -> int:
+        return math.ceil(3600 * self.label_hours)
 
 
 def load_settings(config: str | None = None, **flags: object) -> Settings:

@@ -4,10 +4,14 @@ import hashlib
 import logging
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from hackles.agents.forecaster import Forecaster
+from hackles.agents.keeper import Keeper
+from hackles.agents.labeler import Labeler
 from hackles.agents.shard import Announce, Shard
-from hackles.models.emotion.scorer import load_scorer
+from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.raw import author_hash
@@ -42,15 +46,20 @@ These work without credentials:
 def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> None:
     """Runs until it is interrupted, or Reddit refuses it."""
     reddit, folder = _reddit(settings), Folder(Path(settings.data))
-    scorer = load_scorer(settings.model, settings.device)
+    reader = load_reader(settings)
 
-    with writing(folder, settings.clickhouse, "watch") as store:
+    with writing(folder, settings.clickhouse, "watch") as store, ThreadPoolExecutor(1) as aside:
         secret, name = folder.secret(), "watch"
         if settings.clickhouse:  # installations that share a server each keep their own place
             name += "-" + hashlib.sha256(secret).hexdigest()[:8]
         stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == name)
         checkpoint = next(stored, Checkpoint(name, live=True))
-        shard = Shard(store, scorer, checkpoint, settings.alert_heat, announce)
+        versions = load_versions(store)
+        forecaster = Forecaster(versions, settings.learn)
+        shard = Shard(store, reader, forecaster, checkpoint, settings.alert_heat, announce)
+        labeler = Labeler(reddit, versions.store, subreddits, settings.label_seconds)
+        keeper = Keeper(versions)
+        learning: Future[None] | None = None
         listener = Listener(reddit, subreddits, author_hash(secret), checkpoint.cursor)
         interval = max(settings.poll_seconds, listener.shortest_interval)
         names = ", ".join(f"r/{subreddit}" for subreddit in subreddits)
@@ -60,6 +69,12 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
             started = time.monotonic()
             batch = listener.poll()
             shard.process(batch)
+            now = int(time.time())
+            store.add_labels(labeler.fetch(now))
+            if settings.learn and (not learning or learning.done()):
+                if learning:
+                    learning.result()  # its failure ends the process, like any other
+                learning = aside.submit(keeper.catch_up, now)
             for gap in batch.gaps:
                 log.warning(
                     "r/%s: Reddit no longer lists %d s of comments; recorded as a gap",

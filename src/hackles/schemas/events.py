@@ -65,6 +65,19 @@ class Gap(Struct):
     end: int
 
 
+class Label(Struct, array_like=True, gc=False):
+    """Reddit's controversial flag, once the votes are in. It never travels with its comment."""
+
+    id: str
+    thread_id: str
+    subreddit: str
+    created_utc: int
+    at: int
+    """When it became known. Nothing may learn from it earlier."""
+    controversial: bool | None
+    """None if the comment was deleted or missing by then."""
+
+
 class Batch(Struct):
     events: list[Event]
     tick: int
@@ -73,3 +86,4 @@ class Batch(Struct):
     gaps: list[Gap] = field(default_factory=list)
     cursor: str = ""
     """Where a live source should resume once this batch is stored."""
+    labels: list[Label] = field(default_factory=list)

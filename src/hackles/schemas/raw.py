@@ -10,8 +10,9 @@ from typing import Any
 
 import msgspec
 
+from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError
-from hackles.schemas.events import Event, Kind
+from hackles.schemas.events import Event, Kind, Label
 
 AuthorHash = Callable[[str, str], int]
 REDDIT_OPENED = 1_117_584_000
@@ -23,6 +24,7 @@ _SUBREDDIT_PLACE = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/([^/?#]*
 _BOT = re.compile(r"(?i:^automoderator$|[-_]modteam$|[-_]bot[-_\d]*$)|[a-z]Bot[-_\d]*$")
 _NEVER_IN_ESCAPED_TEXT = re.compile(r"[<>]|&(?!amp;|lt;|gt;)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 _decode = msgspec.json.Decoder().decode
 
 
@@ -110,6 +112,29 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
         text=text,
         selftext=selftext,
     )
+
+
+def flag_of(record: dict[str, Any]) -> bool | None:
+    """Reddit's controversial flag; None if there is none, or the text is gone."""
+    body = record.get("body")
+    if not isinstance(body, str) or body.strip() in GONE:
+        return None
+    return _FLAGS.get(str(record.get("controversiality")).strip().lower())
+
+
+def to_label(record: dict[str, Any], comment: Event, delay: int) -> Label | None:
+    """A dump's flag, released `delay` seconds after posting; None if it was read before then."""
+    flag, due = flag_of(record), comment.created_utc + delay
+    # Arctic Shift reads a comment at once, and again when its votes are in.
+    meta = record.get("_meta")
+    again = meta.get("retrieved_2nd_on") if isinstance(meta, dict) else None
+    read = again or record.get("retrieved_on") or record.get("retrieved_utc") or due
+    try:
+        if flag is None or not float(read) >= due:
+            return None
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return Label(comment.id, comment.thread_id, comment.subreddit, comment.created_utc, due, flag)
 
 
 def _id(record: dict[str, Any], name: str) -> tuple[str | None, str]:

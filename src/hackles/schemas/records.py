@@ -2,12 +2,14 @@
 
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from hackles.schemas.events import Item
 
 HORIZONS: Final = (5, 15, 60)
 """Minutes after posting at which a comment is looked at again. Arrival is horizon 0."""
+LABEL_HOURS: Final = 24
+"""By now most votes are in. A flag read earlier is too often 0."""
 STALE_SECONDS: Final = 30 * 60
 """Live, a comment older than this is context only, and raises no alert."""
 
@@ -21,6 +23,8 @@ class Entry(Item):
     usual_anger: float
     anger_spread: float
     """The subreddit's baseline at `at`: a mean and a standard deviation."""
+    cues: list[int] = field(default_factory=list)
+    """In `UNIT`s, for each of `CUES`. Empty if the text was gone, or stored in format 1."""
 
 
 class ThreadSummary(Struct, gc=False):

@@ -1,7 +1,7 @@
 """Rows on their way out of the store."""
 
-from collections.abc import Callable, Generator, Iterator
-from typing import Any
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, Protocol
 
 from msgspec import Struct
 
@@ -16,5 +16,10 @@ class Block(Struct):
         return (dict(zip(self.names, row, strict=True)) for row in zip(*self.columns, strict=True))
 
 
-Reader = Callable[[str], Generator[Block, None, None]]
-"""A report's name to its rows. The first block is empty, and tells the columns."""
+class Reader(Protocol):
+    def __call__(self, report: str, /, **parameters: Any) -> Generator[Block, None, None]:
+        """The first block is empty, and tells the columns."""
+
+
+def rows(blocks: Iterable[Block]) -> list[dict[str, Any]]:
+    return [row for block in blocks for row in block.rows()]

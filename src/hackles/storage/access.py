@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from typing import Any
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
@@ -19,15 +20,17 @@ PATIENCE_SECONDS = 3
 
 
 @contextmanager
-def writing(folder: Folder, url: str | None, command: str) -> Iterator[Store]:
+def writing(folder: Folder, url: str | None, command: str, create: bool = True) -> Iterator[Store]:
     """A folder has one writer at a time, even when all that it holds is the secret."""
 
-    def read(name: str) -> Generator[Block, None, None]:
+    def read(name: str, /, **parameters: Any) -> Generator[Block, None, None]:
         with closing(connect_embedded(folder.database)) as own:
-            yield from read_report(own, name)
+            yield from read_report(own, name, **parameters)
 
+    if not (create or url):
+        _require_store(folder)
     with explained(), folder.hold(command, PATIENCE_SECONDS), ExitStack() as stack:
-        client = connect_server(url) if url else connect_embedded(folder.database)
+        client = connect_server(url, create) if url else connect_embedded(folder.database)
         stack.enter_context(closing(client))
         if not url:
             address = stack.enter_context(relay.serve(read))
@@ -40,12 +43,8 @@ def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
     with explained(), ExitStack() as stack:
         if url:
             client = connect_server(url, create=False)
-        elif not folder.database.is_dir():
-            raise HacklesError(
-                f"There is no store in {folder.path}. "
-                "Fill it with `hackles replay` or `hackles watch`, or name another with --data."
-            )
         else:
+            _require_store(folder)
             busy = retry_if_exception_type(BusyError)
             patiently = Retrying(retry=busy, stop=stop_after_delay(PATIENCE_SECONDS), reraise=True)
             if holder := patiently(_hold_or_find_holder, folder, command, stack):
@@ -53,6 +52,14 @@ def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
                 return
             client = connect_embedded(folder.database)
         yield partial(read_report, stack.enter_context(closing(client)))
+
+
+def _require_store(folder: Folder) -> None:
+    if not folder.database.is_dir():
+        raise HacklesError(
+            f"There is no store in {folder.path}. "
+            "Fill it with `hackles replay` or `hackles watch`, or name another with --data."
+        )
 
 
 def _hold_or_find_holder(folder: Folder, command: str, stack: ExitStack) -> Holder | None:

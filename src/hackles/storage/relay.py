@@ -1,7 +1,7 @@
-"""Lets `export` and `status` read an embedded store through the process that holds it.
+"""Lets other commands read an embedded store through the process that holds it.
 
-On loopback, a client sends a line with the holder's token and a report's name. It gets a line of
-JSON for each block, and then an empty line.
+On loopback, a client sends a line with the holder's token, and one with a report's name and
+parameters. It gets a line of JSON for each block, and then an empty line.
 """
 
 import secrets
@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import msgspec
 
@@ -31,9 +32,9 @@ def serve(read: Reader) -> Iterator[tuple[int, str]]:
         def handle(self) -> None:
             answering.add(self.connection)
             try:
-                given, _, name = self.rfile.readline(200).strip().partition(b" ")
-                if secrets.compare_digest(given, token.encode()):
-                    for block in read(name.decode()):
+                if secrets.compare_digest(self.rfile.readline(200).strip(), token.encode()):
+                    name, parameters = msgspec.json.decode(self.rfile.readline())
+                    for block in read(name, **parameters):
                         self.wfile.write(msgspec.json.encode(block) + b"\n")
                     self.wfile.write(b"\n")
             except ConnectionError:
@@ -55,13 +56,15 @@ def serve(read: Reader) -> Iterator[tuple[int, str]]:
                     connection.shutdown(socket.SHUT_RDWR)
 
 
-def ask(holder: Holder, name: str) -> Generator[Block, None, None]:
+def ask(holder: Holder, name: str, /, **parameters: Any) -> Generator[Block, None, None]:
     with (
         suppress(ConnectionError),
         socket.create_connection(("127.0.0.1", holder.port)) as connection,
         connection.makefile("rb") as lines,
     ):
-        connection.sendall(f"{holder.token} {name}\n".encode())
+        connection.sendall(
+            b"%b\n%b\n" % (holder.token.encode(), msgspec.json.encode([name, parameters]))
+        )
         for line in lines:
             if line == b"\n":
                 return

@@ -1,12 +1,14 @@
-"""The read-only queries behind `export` and `status`."""
+"""The read-only queries behind the commands that show results."""
 
 from collections.abc import Generator
+from typing import Any
 
 from clickhouse_connect.driver import Client
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 from hackles.schemas.tables import Block
+from hackles.storage import forecast_reports
 
 
 def _number(expression: str, name: str) -> str:
@@ -85,10 +87,10 @@ _SMALL_MEMORY = {
 }
 
 
-def read_report(client: Client, name: str) -> Generator[Block, None, None]:
-    sql = (EXPORTS | _STATUS)[name]
-    names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})").result_columns)
+def read_report(client: Client, name: str, /, **parameters: Any) -> Generator[Block, None, None]:
+    sql = (EXPORTS | _STATUS | forecast_reports.REPORTS)[name]
+    names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
-    with client.query_column_block_stream(sql, settings=_SMALL_MEMORY) as blocks:
+    with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:
         for columns in blocks:
             yield Block(names, types, [list(column) for column in columns])

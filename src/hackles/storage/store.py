@@ -1,55 +1,23 @@
 """Everything that a shard reads and writes. Every write is safe to repeat."""
 
-import logging
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-from clickhouse_connect.driver import Client
-from clickhouse_connect.driver.exceptions import DatabaseError, OperationalError
-from msgspec import Struct
 from msgspec.structs import astuple
-from numpy.typing import NDArray
-from tenacity import retry, retry_if_exception, wait_exponential
 
 from hackles.schemas.emotions import ANGER
-from hackles.schemas.events import DeadLetter, Event, Gap, Kind
+from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label
 from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
+from hackles.storage.database import Columns, Database
 
-log = logging.getLogger(__name__)
 _ENTRY = ", ".join(Entry.__struct_fields__)
 _THREADS_AT_ONCE = 500
-# Timeout, too many queries, network errors, read-only table, too many parts.
-_PASSING_TROUBLE = {159, 202, 209, 210, 242, 252}
 
 
-def _is_outage(error: BaseException) -> bool:
-    if not isinstance(error, DatabaseError):
-        return False
-    if error.code is None:  # no reply, or one from a proxy
-        return type(error) in (OperationalError, DatabaseError) and "status 4" not in str(error)
-    return error.code in _PASSING_TROUBLE
-
-
-_patiently = retry(
-    retry=retry_if_exception(_is_outage),
-    wait=wait_exponential(0.25, max=30),
-    before_sleep=lambda state: log.warning(
-        "ClickHouse is not answering; trying again in %.1f s", state.upcoming_sleep
-    ),
-)
-
-
-class Store:
-    """Its methods block through an outage, retrying until the server is back."""
-
-    def __init__(self, client: Client) -> None:
-        self.client = client
-
+class Store(Database):
     def known(self, events: Sequence[Event]) -> set[tuple[int, str]]:
         """The kind and id of those that the journal already has."""
         if not events:
@@ -146,10 +114,17 @@ class Store:
         rows = [(*astuple(entry), shard, batch) for entry in entries]
         self._insert("journal", (*Entry.__struct_fields__, "shard", "batch"), rows)
 
-    @_patiently
-    def add_snapshots(self, columns: Mapping[str, list[Any] | NDArray[Any]]) -> None:
-        table = pa.table({name: _arrow(values) for name, values in columns.items()})
-        self.client.insert_arrow("snapshots", table)
+    def add_snapshots(self, columns: Columns) -> None:
+        self._insert_columns("snapshots", columns)
+
+    def add_inputs(self, columns: Columns) -> None:
+        self._insert_columns("inputs", columns)
+
+    def add_forecasts(self, columns: Columns) -> None:
+        self._insert_columns("forecasts", columns)
+
+    def add_labels(self, labels: Sequence[Label]) -> None:
+        self._add("labels", labels)
 
     def add_summaries(self, threads: Sequence[ThreadSummary]) -> None:
         self._add("thread_summaries", threads)
@@ -167,19 +142,6 @@ class Store:
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self._add("checkpoints", [checkpoint])
 
-    def _add(self, table: str, records: Sequence[Struct]) -> None:
-        if records:
-            self._insert(table, records[0].__struct_fields__, list(map(astuple, records)))
-
-    @_patiently
-    def _insert(self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
-        if rows:
-            self.client.insert(table, rows, names)
-
-    @_patiently
-    def _query(self, sql: str, **parameters: Any) -> list[Any]:
-        return list(self.client.query(sql, parameters).result_rows)
-
 
 def precedence(entries: Any, live: bool) -> Any:
     """Which of two rows with one key stands: the higher. `entries` is a number or an array.
@@ -188,9 +150,3 @@ def precedence(entries: Any, live: bool) -> Any:
     the one derived from more of the thread's entries does.
     """
     return 0 * entries + (2**63 - 1 - time.time_ns()) if live else entries
-
-
-def _arrow(values: list[Any] | NDArray[Any]) -> Any:
-    if isinstance(values, np.ndarray) and values.ndim == 2:
-        return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
-    return pa.array(values)

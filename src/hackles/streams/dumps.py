@@ -2,23 +2,30 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any, TypeVar
 
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.events import DeadLetter, Event
+from hackles.schemas.events import DeadLetter, Event, Kind
 from hackles.schemas.raw import AuthorHash, parse_line, to_event
 from hackles.streams.lines import UNENDED, DamagedFileError, display_name, read_lines
 
+Outcome = TypeVar("Outcome")
 PROBATION = 1_000
 """A file is refused if none of this many first lines is good. After them, half must be."""
 
 
 def read_dump(
-    path: str, hash_author: AuthorHash, subreddits: Collection[str] = ()
-) -> Iterator[Event | DeadLetter]:
+    path: str,
+    hash_author: AuthorHash,
+    subreddits: Collection[str] = (),
+    outcome: Callable[[dict[str, Any], Event], Outcome | None] = lambda record, comment: None,
+) -> Iterator[Event | DeadLetter | Outcome]:
     """Records in file order, from all subreddits or from these, named in lower case.
+
+    What `outcome` makes of a comment's votes follows the comment, as a record of its own.
 
     Raises `DamagedFileError` after the last readable record, and `HacklesError` if the file is
     not Reddit data.
@@ -27,7 +34,8 @@ def read_dump(
     good, bad, first_problem = 0, 0, ""
     for number, line in chain.from_iterable(read_lines(path, _mention(subreddits))):
         try:
-            event = to_event(parse_line(line), hash_author, escaped=True)
+            record = parse_line(line)
+            event = to_event(record, hash_author, escaped=True)
         except BadRecordError as error:
             bad += 1
             first_problem = first_problem or f"line {number:,}: {error}"
@@ -48,6 +56,8 @@ def read_dump(
             good += 1
             if not subreddits or event.subreddit.lower() in subreddits:
                 yield event
+                if event.kind is Kind.COMMENT and (found := outcome(record, event)):
+                    yield found
     if bad and not good:
         raise HacklesError(
             f"{name} is not Reddit data ({first_problem}). Hackles reads UTF-8 JSON lines with "

@@ -7,13 +7,15 @@ import msgspec
 
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import DeadLetter, Event, Kind
+from hackles.schemas.events import DeadLetter, Event, Kind, Label
 
 BATCH_EVENTS = 2048
+BATCH_LABELS = 50_000
 BATCH_BYTES = 4 * 2**20
 BATCH_POSTS = 256  # each may bring a whole stored thread back into memory
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Event).decode
+_decode_label = msgspec.msgpack.Decoder(Label).decode
 
 
 class Sorter:
@@ -25,6 +27,7 @@ class Sorter:
             """
             PRAGMA page_size = 32768; PRAGMA cache_size = -65536; PRAGMA journal_mode = OFF;
             CREATE TABLE letters (source, reason, digest);
+            CREATE TABLE labels (label);
             CREATE TABLE events (
                 at, kind, id, has_text, event, PRIMARY KEY (at, kind, id, has_text)
             ) WITHOUT ROWID
@@ -32,11 +35,14 @@ class Sorter:
         )
         self.size = self.repeats = 0
 
-    def add(self, records: Iterable[Event | DeadLetter]) -> None:
+    def add(self, records: Iterable[Event | DeadLetter | Label]) -> None:
         """Keeps what came before an exception from `records`."""
         cursor = self._db.cursor()
         try:
             for record in records:
+                if isinstance(record, Label):
+                    cursor.execute("INSERT INTO labels VALUES (?)", (_encode(record),))
+                    continue
                 if isinstance(record, DeadLetter):
                     letter = record.source, record.reason, record.digest
                     cursor.execute("INSERT INTO letters VALUES (?, ?, ?)", letter)
@@ -72,6 +78,11 @@ class Sorter:
         rows = self._db.execute("SELECT * FROM letters ORDER BY rowid")
         while batch := rows.fetchmany(BATCH_EVENTS):
             yield [DeadLetter(*row) for row in batch]
+
+    def labels(self) -> Iterator[list[Label]]:
+        rows = self._db.execute("SELECT label FROM labels")
+        while batch := rows.fetchmany(BATCH_LABELS):
+            yield [_decode_label(label) for (label,) in batch]
 
     def close(self) -> None:
         self._db.close()

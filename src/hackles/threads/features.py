@@ -8,7 +8,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from hackles.threads.tone import Tone, means
+from hackles.schemas import inputs
+from hackles.schemas.emotions import UNIT
+from hackles.threads.tone import CueSum, Tone, cue_means, means
 
 VERSION = 1
 NUMBERS = (
@@ -34,11 +36,17 @@ TONES = (
     "reply_tone",
     "descendant_tone",
 )
+_FROM_TABLES = [NUMBERS.index(name) for name in inputs.FROM_TABLES]
+_COUNTED = [inputs.SETS.index(name) for name in inputs.COUNTED]
 
 
 class Snapshot(Struct, gc=False):
     thread_id: str
+    subreddit: str
     id: str
+    created_utc: int
+    arrived: int
+    """The comment's own `at`, which picks the models for all its horizons."""
     horizon: int
     at: int
     entries: int
@@ -46,12 +54,37 @@ class Snapshot(Struct, gc=False):
     """In the order of `NUMBERS`; NaN where unknown."""
     tones: tuple[Tone, ...]
     """In the order of `TONES`."""
+    context: tuple[float, ...]
+    """In the order of `ON_ARRIVAL`, `CUES` and `CHANGING`."""
+    cues: tuple[CueSum, ...]
+    """In the order of `SETS`."""
 
 
 def feature_columns(snapshots: Sequence[Snapshot]) -> dict[str, NDArray[Any]]:
     """A vector for each of `NUMBERS`, and a matrix of ten columns for each of `TONES`."""
-    flat = np.fromiter(chain.from_iterable([s.numbers for s in snapshots]), np.float32)
-    columns = dict(zip(NUMBERS, flat.reshape(-1, len(NUMBERS)).T, strict=True))
+    columns = dict(zip(NUMBERS, _matrix([s.numbers for s in snapshots]).T, strict=True))
     for index, name in enumerate(TONES):
         columns[name] = means([s.tones[index] for s in snapshots]).astype(np.float32)
     return columns
+
+
+def input_matrix(snapshots: Sequence[Snapshot]) -> NDArray[np.float32]:
+    """A column for each of `INPUTS`, cut to eight significant bits, which halves their storage."""
+    rows, first_cue = len(snapshots), len(inputs.ON_ARRIVAL)
+    tables = _matrix([s.numbers for s in snapshots])[:, _FROM_TABLES]
+    context = _matrix([s.context for s in snapshots])
+    context[:, first_cue : first_cue + len(inputs.CUES)] /= UNIT
+    averages, sizes = cue_means(list(chain.from_iterable([s.cues for s in snapshots])))
+    parts: list[NDArray[Any]] = [
+        tables,
+        context,
+        sizes.reshape(rows, -1)[:, _COUNTED],
+        averages.reshape(rows, -1),
+    ]
+    matrix = np.ascontiguousarray(np.hstack(parts, dtype=np.float32))
+    matrix.view(np.uint32)[:] &= 0xFFFF0000
+    return matrix
+
+
+def _matrix(rows: list[tuple[float, ...]]) -> NDArray[np.float32]:
+    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(rows), -1)

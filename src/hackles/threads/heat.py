@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.records import Entry
+from hackles.schemas.words import duration
 
 HALF_LIFE_COMMENTS = 20
 HALF_LIFE_SECONDS = 6 * 3600
@@ -63,14 +64,8 @@ class Heat:
         mean = sum(reading.anger for reading in recent) / len(recent)
         reasons = [
             f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
-            f"in {_duration(angry[-1].created_utc - angry[0].created_utc)}",
+            f"in {duration(angry[-1].created_utc - angry[0].created_utc)}",
             f"Anger averages {mean:.2f} in them; "
             f"{comment.usual_anger:.2f} is usual in r/{comment.subreddit}",
         ]
         return reasons, max(angry, key=lambda reading: reading.anger).id
-
-
-def _duration(seconds: int) -> str:
-    if seconds < 90:
-        return "a minute"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"

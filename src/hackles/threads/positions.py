@@ -1,5 +1,6 @@
 """Predecessors and successors by position in the discussion, as the paper defines them."""
 
+from bisect import bisect_left
 from math import nan
 
 from hackles.threads.tone import Tone
@@ -50,6 +51,16 @@ class Positions:
         self._latest[author] = position
         self._is_latest.append(1)
         return position
+
+    def share_within(self, seconds: int) -> float:
+        """The share of the comments that came this shortly before the latest."""
+        times = self._times
+        return 1 - (bisect_left(times, times[-1] - seconds) + 1) / len(times)
+
+    def seconds_for(self, comments: int) -> float:
+        """The time that the latest few took to come."""
+        times = self._times
+        return times[-1] - times[-1 - comments] if len(times) > comments else nan
 
     def predecessors(self, position: int) -> tuple[Activity, Tone]:
         """The span runs from the first of them to this comment."""

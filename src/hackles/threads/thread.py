@@ -2,10 +2,11 @@
 
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.records import Alert, Entry, ThreadSummary
+from hackles.threads.context import Context
 from hackles.threads.features import Snapshot
 from hackles.threads.heat import Heat
 from hackles.threads.positions import Positions
-from hackles.threads.tone import means, size, tone_of
+from hackles.threads.tone import CUES_SHIFT, means, size, tone_of
 from hackles.threads.tree import Tree
 
 START: Order = (0, 0, 0, "")
@@ -17,6 +18,7 @@ class Thread:
     __slots__ = (
         "alerted",
         "applied",
+        "context",
         "entries",
         "heat",
         "id",
@@ -30,6 +32,7 @@ class Thread:
     def __init__(self, thread_id: str) -> None:
         self.id, self.subreddit = thread_id, ""
         self.positions, self.tree, self.heat = Positions(), Tree(), Heat()
+        self.context = Context()
         self.last = START
         self.alerted = False
         self.applied = 0
@@ -40,12 +43,16 @@ class Thread:
         """Returns the thread's one alert, if this is the entry that raises it."""
         self.last, self.subreddit = entry.order, entry.subreddit
         self.applied += 1
-        tone = tone_of(entry.emotions)
         if entry.kind == Kind.POST:
-            self.tree.add_post(entry.created_utc, tone)
+            cues = self.context.add_post(entry)
+            self.tree.add_post(entry.created_utc, tone_of(entry.emotions, cues))
             return None
+        cues = self.context.cues_of(entry)
+        tone = tone_of(entry.emotions, cues)
         self.positions.append(entry.author, entry.created_utc, tone)
         self.tree.add(entry.id, entry.parent_id, entry.created_utc, tone)
+        siblings = size(self.tree.nodes[entry.parent_id].below[0]) - 1
+        self.context.add(entry, cues, tone >> CUES_SHIFT, siblings, self.positions)
         angry = self.heat.add(entry)
         if not angry or self.heat.value < alert_heat or self.alerted or entry.backfilled_at:
             return None
@@ -76,14 +83,31 @@ class Thread:
         parent, replies, descendants = ancestors[0], node.below[0], sum(node.below)
         delay = node.created_utc - parent.created_utc
         above = sum([ancestor.tone for ancestor in ancestors])
+        context, seat = self.context, self.context.seats[comment_id]
         return Snapshot(
             self.id,
+            self.subreddit,
             comment_id,
+            seat.created_utc,
+            seat.arrived,
             horizon,
             at,
             self.entries,
             (*before, *after, node.depth, delay, size(replies), size(descendants), self.heat.value),
             (tone_before, tone_after, parent.tone, above, replies, descendants),
+            (
+                *seat.on_arrival,
+                horizon,
+                size(parent.below[0]) - 1,
+                *context.changing(seat, self.positions),
+            ),
+            (
+                parent.tone >> CUES_SHIFT,
+                self.positions.total >> CUES_SHIFT,
+                *context.sums(seat),
+                descendants >> CUES_SHIFT,
+                tone_after >> CUES_SHIFT,
+            ),
         )
 
 

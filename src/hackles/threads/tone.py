@@ -1,8 +1,8 @@
-"""Sums of emotions over sets of comments.
+"""Sums of emotions and cues over sets of comments.
 
 A sum is one Python integer with a 64-bit lane for each emotion, one for the number of scored
-comments and one for the number of all comments. Adding or subtracting two sets is then a single
-exact operation, and sums are shared between snapshots without copying.
+comments, one for each summed cue and one for the number of all comments. Adding or subtracting two
+sets is then a single exact operation, and sums are shared between snapshots without copying.
 """
 
 import struct
@@ -12,22 +12,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.schemas.inputs import SUMMED
 
 Tone = int
-_SCORED = len(EMOTIONS)
-_LANES = struct.Struct(f"<{_SCORED + 2}Q")
-_COMMENTS_SHIFT = 64 * (_SCORED + 1)
+CueSum = int
+"""The upper lanes of a `Tone`: the cues, and the number of all comments."""
+_SCORED, _CUES = len(EMOTIONS), len(SUMMED)
+_LANES = struct.Struct(f"<{_SCORED + _CUES + 2}Q")
+CUES_SHIFT = 64 * (_SCORED + 1)
+_COMMENTS_SHIFT = CUES_SHIFT + 64 * _CUES
+_UNSCORED = (0,) * _SCORED
 
 
-def tone_of(emotions: Sequence[int]) -> Tone:
-    """One comment's. Without emotions it counts as a comment, and in no mean."""
-    if not emotions:
-        return 1 << _COMMENTS_SHIFT
-    return int.from_bytes(_LANES.pack(*emotions, 1, 1), "little")
+def tone_of(emotions: Sequence[int], cues: Sequence[int] = (0,) * _CUES) -> Tone:
+    """One comment's. Without emotions it counts as a comment, and in no mean of emotions."""
+    lanes = _LANES.pack(*emotions or _UNSCORED, bool(emotions), *cues[:_CUES], 1)
+    return int.from_bytes(lanes, "little")
 
 
 def size(tone: Tone) -> int:
     return tone >> _COMMENTS_SHIFT
+
+
+def cue_count(cues: CueSum) -> int:
+    return cues >> 64 * _CUES
 
 
 def means(tones: Sequence[Tone]) -> NDArray[np.float64]:
@@ -36,8 +44,20 @@ def means(tones: Sequence[Tone]) -> NDArray[np.float64]:
     >>> means([tone_of([1000] * 10) + tone_of([]) + tone_of([2000] * 10)])[0, :2]
     array([0.15, 0.15])
     """
-    width = _LANES.size
-    packed = b"".join([tone.to_bytes(width, "little") for tone in tones])
-    lanes = np.frombuffer(packed, "<i8").reshape(-1, _SCORED + 2)
+    return _means(_lanes(tones, _LANES.size)[:, : _SCORED + 1])
+
+
+def cue_means(sums: Sequence[CueSum]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """A row of means for each sum, NaN where the set is empty; and the sizes of the sets."""
+    lanes = _lanes(sums, 8 * (_CUES + 1))
+    return _means(lanes), lanes[:, -1]
+
+
+def _lanes(sums: Sequence[int], width: int) -> NDArray[np.int64]:
+    packed = b"".join([one.to_bytes(width, "little") for one in sums])
+    return np.frombuffer(packed, "<i8").reshape(-1, width // 8)
+
+
+def _means(lanes: NDArray[np.int64]) -> NDArray[np.float64]:
     with np.errstate(invalid="ignore"):
-        return np.asarray(lanes[:, :_SCORED] / (lanes[:, _SCORED, None] * UNIT))
+        return np.asarray(lanes[:, :-1] / (lanes[:, -1:] * UNIT))

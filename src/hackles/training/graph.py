@@ -126,11 +126,15 @@ def write_graph(weights: Path, config: dict[str, Any], ranges: Ranges, out: Path
     pooled = g.op("ReduceMean", g.op("Reshape", x, shape), one, keepdims=0)
     logits = g.op("Gemm", pooled, *head, transB=1)
     scores = g.op("Cast", g.op("Sigmoid", logits), to=TensorProto.FLOAT)
+    vectors = g.op("Cast", pooled, to=TensorProto.FLOAT)
     inputs = [
         helper.make_tensor_value_info("table", TensorProto.FLOAT, ["tokens", width]),
         helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "length"]),
     ]
-    output = helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["texts", len(EMOTIONS)])
-    graph = helper.make_graph(g.nodes, "emotions", inputs, [output], g.tensors)
+    outputs = [
+        helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["texts", len(EMOTIONS)]),
+        helper.make_tensor_value_info(vectors, TensorProto.FLOAT, ["texts", width]),
+    ]
+    graph = helper.make_graph(g.nodes, "emotions", inputs, outputs, g.tensors)
     sets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
     out.write_bytes(helper.make_model(graph, opset_imports=sets, ir_version=11).SerializeToString())

@@ -12,7 +12,6 @@ from hackles.models.emotion.devices import cores
 from hackles.models.emotion.scorer import Matrix, Pending
 from hackles.models.emotion.tokens import Tokenizer
 from hackles.models.emotion.windows import Windows
-from hackles.schemas.emotions import EMOTIONS
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; the switch in the API comes too late
 import onnxruntime
@@ -49,9 +48,7 @@ class CpuNetwork:
                 calls.append((rows, self._pool.submit(self._session.run, None, inputs)))
 
         def finish() -> Matrix:
-            scores = np.empty((len(lengths), len(EMOTIONS)), np.float32)
-            for rows, call in calls:
-                scores[rows] = call.result()[0]
-            return scores
+            results = np.concatenate([np.hstack(call.result()) for _, call in calls])
+            return results[np.concatenate([rows for rows, _ in calls]).argsort()]
 
         return finish

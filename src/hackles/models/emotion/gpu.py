@@ -48,4 +48,5 @@ class GpuNetwork:
         # would read its values, which a CUDA graph cannot record.
         hidden = self._bert(inputs_embeds=self._table[ids], attention_mask=mask[:, None, None])
         total = (hidden.last_hidden_state * mask[..., None]).sum(1, dtype=torch.float32)
-        return nn.functional.linear(total / mask.sum(1, keepdim=True), *self._head).sigmoid()
+        mean = total / mask.sum(1, keepdim=True)
+        return torch.cat([nn.functional.linear(mean, *self._head).sigmoid(), mean], 1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,25 @@ class Network(Protocol):
     def split(self, texts: Sequence[str]) -> Windows: ...
 
     def start(self, windows: Windows) -> Pending:
-        """Begin to score the windows, and return without waiting."""
+        """Begin to score the windows, and return without waiting.
+
+        A window's row has the ten scores and then, from the shipped model, its mean vector.
+        """
+
+
+class Encoded(NamedTuple):
+    windows: Windows
+    rows: Matrix
+
+    def scores(self) -> Matrix:
+        return self._by_text(np.maximum, self.rows[:, : len(EMOTIONS)])
+
+    def vectors(self) -> Matrix:
+        sums = self._by_text(np.add, self.rows[:, len(EMOTIONS) :])
+        return np.asarray(sums / self.windows.counts[:, None], np.float32)
+
+    def _by_text(self, how: np.ufunc, rows: Matrix) -> Matrix:
+        return how.reduceat(rows, self.windows.counts.cumsum() - self.windows.counts)
 
 
 class Scorer:
@@ -41,18 +59,26 @@ class Scorer:
 
     def start(self, bodies: Sequence[str]) -> Pending:
         """As `score`, but the caller can work while the model runs."""
-        there = np.array([body.strip() not in GONE for body in bodies], bool)
-        scores = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
-        if not there.any():
-            return lambda: scores
-        windows = self.network.split([own_words(body) for body in compress(bodies, there)])
-        pending = self.network.start(windows)
+        there, encoding = self.encode(bodies)
 
         def finish() -> Matrix:
-            scores[there] = np.maximum.reduceat(pending(), windows.counts.cumsum() - windows.counts)
+            scores = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
+            if encoding:
+                scores[there] = encoding().scores()
             return scores
 
         return finish
+
+    def encode(
+        self, bodies: Sequence[str]
+    ) -> tuple[NDArray[np.bool_], Callable[[], Encoded] | None]:
+        """Which bodies are still there and, if any is, a call that waits for their encoding."""
+        there = np.array([body.strip() not in GONE for body in bodies], bool)
+        if not there.any():
+            return there, None
+        windows = self.network.split([own_words(body) for body in compress(bodies, there)])
+        pending = self.network.start(windows)
+        return there, lambda: Encoded(windows, pending())
 
 
 def load_scorer(model: str | None = None, device: str = "auto") -> Scorer:

@@ -1,0 +1,53 @@
+"""Fetches live comments again once their votes are in."""
+
+import logging
+import time
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from hackles.schemas.events import Label
+from hackles.schemas.raw import flag_of
+from hackles.storage.learning import Learning
+from hackles.streams.reddit import OutageError, Reddit, UnavailableError
+
+log = logging.getLogger(__name__)
+IDS_A_REQUEST = 100
+REQUESTS_UNDER = 85  # in the last minute, so that polls always have room
+SECONDS_A_TURN = 1.0
+PATIENCE_SECONDS = 60  # before a request that is not full, and after a failure
+OLDEST_SECONDS = 30 * 86_400
+
+
+class Labeler:
+    def __init__(
+        self, reddit: Reddit, store: Learning, subreddits: Collection[str], delay: int
+    ) -> None:
+        self._reddit, self._store, self._subreddits, self._delay = reddit, store, subreddits, delay
+        self._next_turn = 0.0
+
+    def fetch(self, now: int) -> list[Label]:
+        """Takes about a second at most. What it leaves, or what is not stored, it fetches later."""
+        started, room = time.monotonic(), REQUESTS_UNDER - self._reddit.sent_in_last_minute()
+        if started < self._next_turn or room <= 0:
+            return []
+        newest, most = now - self._delay, room * IDS_A_REQUEST
+        due = self._store.unlabelled(self._subreddits, newest - OLDEST_SECONDS, newest, most)
+        labels: list[Label] = []
+        try:
+            while len(labels) < len(due):
+                labels += self._read(due[len(labels) : len(labels) + IDS_A_REQUEST], now)
+                if time.monotonic() - started > SECONDS_A_TURN:
+                    break
+        except (OutageError, UnavailableError) as error:
+            log.warning("Labels will be fetched later. %s", error)
+            self._next_turn = time.monotonic() + PATIENCE_SECONDS
+        if len(labels) == len(due) < most:
+            self._next_turn = time.monotonic() + PATIENCE_SECONDS
+        return labels
+
+    def _read(self, due: list[Label], now: int) -> list[Label]:
+        names = ",".join(f"t1_{label.id}" for label in due)
+        things = self._reddit.get_once("/api/info/", id=names)["data"]["children"]
+        flags = {thing["data"].get("id"): flag_of(thing["data"]) for thing in things}
+        return [replace(label, at=now, controversial=flags.get(label.id)) for label in due]

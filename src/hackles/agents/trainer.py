@@ -1,0 +1,110 @@
+"""Retrains the periodic model, and promotes it if it does better on later threads."""
+
+import logging
+
+import numpy as np
+
+from hackles.agents.versions import Versions
+from hackles.models.forecast import boosted, metrics
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.models import Examples, Numbers, Retraining
+
+log = logging.getLogger(__name__)
+DAY = 86_400
+MOST_LABELS = 500_000
+FEWEST_NEW_LABELS = 5_000
+GROWTH = 0.25  # of the labels last trained on, which keeps the cost in proportion to the input
+SAMPLED = 16  # one in this many forecasts of unflagged comments
+LATER = 0.25  # of the examples, for validation
+FEWEST_FLAGS = 100  # examples on each side: a comment gives one for each horizon
+ROUNDS = 60
+GENTLY = {"learning_rate": 0.04, "num_leaves": 8, "lambda_l2": 400, "num_threads": 1}
+
+
+class Trainer:
+    def __init__(self, versions: Versions) -> None:
+        self._versions, self._store = versions, versions.store
+        self._checked = 0
+
+    def catch_up(self, until: int) -> None:
+        """Retrains at each midnight, UTC, by which enough new labels had come."""
+        until -= until % DAY
+        if until <= self._checked:
+            return
+        runs = [row for row in self._versions.history() if row.version == row.number]
+        since, used, new = (runs[-1].at, runs[-1].labels, 0) if runs else (0, 0, 0)
+        for midnight, labels in self._store.labels_by_period(DAY, since, until):
+            new += labels
+            if new >= max(FEWEST_NEW_LABELS, GROWTH * used):
+                run = self.retrain(midnight)
+                log.info(
+                    "Retrained on %d labels, as version %d: %s", run.labels, run.number, run.note
+                )
+                used, new = run.labels, 0
+        self._checked = until
+
+    def retrain(self, at: int) -> Retraining:
+        """On the labels known before `at`. The run is recorded whatever comes of it."""
+        examples = self._store.sample(at, MOST_LABELS, SAMPLED)
+        known = sum(labels for _, labels in self._store.labels_by_period(DAY, 0, at))
+        run = self._next(at, note="too few controversial comments to learn from and to test on")
+        run.labels, trees = min(known, MOST_LABELS), ""
+        if len(starts := examples.thread_start):
+            later = starts >= np.quantile(starts, 1 - LATER)
+            earlier, latest = examples.where(~later), examples.where(later)
+            if all(_enough(part) for part in (earlier, latest)):
+                trees = self._grow(earlier)
+                self._judge(run, boosted.Forest(trees), latest)
+        self._store.add_retraining(run, trees if run.promoted else "")
+        return run
+
+    def roll_back(self, version: int | None, at: int) -> Retraining:
+        """To this version; by default, to the one before that in use."""
+        promoted = [row.version for row in self._versions.history() if row.promoted]
+        current, choices = promoted[-1] if promoted else 0, sorted({0, *promoted})
+        if version is None and not current:
+            raise HacklesError("The starter is in use, and there is nothing before it.")
+        if version is None:
+            version = choices[choices.index(current) - 1]
+        if version not in choices:
+            raise HacklesError(
+                f"Version {version} was never in use. Choose from {', '.join(map(str, choices))}."
+            )
+        run = self._next(at, note=f"rolled back from version {current}")
+        run.version, run.promoted = version, True
+        self._store.add_retraining(run)
+        return run
+
+    def _next(self, at: int, note: str) -> Retraining:
+        number = len(self._store.retrainings()) + 1
+        return Retraining(number, at, self._versions.starter.name, number, False, note)
+
+    def _grow(self, examples: Examples) -> str:
+        # Each subreddit's overall rate is the online model's to learn, and is taken as given here.
+        logits = self._versions.starter.forest.logits(examples.inputs)
+        return boosted.grow(examples, ROUNDS, logits + boosted.levels(examples, logits), **GENTLY)
+
+    def _judge(self, run: Retraining, candidate: boosted.Forest, examples: Examples) -> None:
+        inputs, flags, weights = examples.inputs, examples.controversial, examples.weight
+        threads = np.unique(examples.thread_id.astype(str), return_inverse=True)[1]
+        first = self._versions.starter.forest.logits(inputs)
+        in_use = self._versions.at(np.full(len(inputs), run.at))
+
+        def measure(logits: Numbers) -> tuple[Numbers, float]:
+            logits = logits + boosted.levels(examples, logits)
+            losses = metrics.losses(flags, logits) * weights / weights.sum()
+            return losses, metrics.auc(flags, logits, threads)[0]
+
+        new, run.auc = measure(first + candidate.logits(inputs))
+        old, run.incumbent_auc = measure(first + self._versions.added(in_use, inputs))
+        run.loss, run.incumbent_loss = float(new.sum()), float(old.sum())
+        gains = old - new
+        noise = metrics.standard_error(gains - gains.sum() * weights / weights.sum(), threads)
+        run.promoted = bool(gains.sum() > noise and run.auc >= run.incumbent_auc)
+        verdict = "better" if run.promoted else "not clearly better"
+        run.note = f"{verdict} than version {in_use[0]} on the latest threads"
+
+
+def _enough(examples: Examples) -> bool:
+    flags = examples.controversial
+    return bool(min(flags.sum(), (~flags).sum()) >= FEWEST_FLAGS)

@@ -1,0 +1,131 @@
+"""Measures a store's forecasts against its labels, beside the paper's models."""
+
+from math import isnan, nan
+from typing import Any
+
+import lightgbm
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from hackles.analysis.discussions import Discussions, columns, load_discussions, surroundings
+from hackles.models.forecast import boosted, metrics
+from hackles.models.forecast.metrics import Flags, Groups
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.models import Numbers
+from hackles.schemas.records import HORIZONS
+from hackles.schemas.tables import Reader
+
+MODELS = {
+    "starter": "starter_probability",
+    "lightgbm": "periodic_probability",
+    "river": "probability",
+}
+"""Each is stacked on the one before."""
+ENOUGH_FLAGS = 100
+FOLDS = 4
+Z = 1.96
+
+
+class Figures(Struct):
+    comments: int
+    controversial: int
+    roc_auc: float
+    roc_auc_interval: tuple[float, float]
+    average_precision: float
+    top_1_percent_precision: float
+    calibration_error: float
+    calibration: list[tuple[float, float]]
+
+
+class Result(Struct):
+    model: str
+    horizon: int | None
+    """None for a model that sees the whole finished thread."""
+    mean_roc_auc: float
+    mean_roc_auc_interval: tuple[float, float]
+    overall: Figures
+    subreddits: dict[str, Figures]
+
+
+class Backtest(Struct):
+    learning: bool
+    comments: int
+    labelled: int
+    controversial: int
+    mean_over: list[str]
+    """The subreddits with `ENOUGH_FLAGS` controversial comments."""
+    results: list[Result]
+
+
+def backtest(read: Reader, learning: bool) -> Backtest:
+    comments, stored = load_discussions(read), columns(read, "probabilities")
+    known = ~np.isnan(comments.controversial + comments.emotions[:, 0])
+    flags, threads = comments.controversial[known] == 1, comments.thread[known]
+    if flags.all() or not flags.any():
+        raise HacklesError(
+            f"Nothing to measure: {known.sum():,} of {len(known):,} comments have a usable flag, "
+            f"and {flags.sum():,} of those are controversial. A backtest needs `controversiality` "
+            "of both 0 and 1, read after the votes were in."
+        )
+    names, groups = np.unique(comments.subreddit[known].astype(str), return_inverse=True)
+    places = np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
+    subreddits = dict(zip(names.tolist(), places, strict=True))
+    mean_over = [name for name, rows in subreddits.items() if flags[rows].sum() >= ENOUGH_FLAGS]
+
+    def result(model: str, horizon: int | None, chances: Numbers) -> Result:
+        each = {n: figures(flags[r], chances[r], threads[r]) for n, r in subreddits.items()}
+        counted = [each[name] for name in mean_over]
+        mean = float(np.mean([one.roc_auc for one in counted])) if counted else nan
+        reaches = [one.roc_auc - one.roc_auc_interval[0] for one in counted]
+        interval = _around(mean, float(np.linalg.norm(reaches)) / max(1, len(counted)))
+        return Result(model, horizon, mean, interval, figures(flags, chances, threads), each)
+
+    row_of = {id_: row for row, id_ in enumerate(stored["id"])}
+    order = [row_of[id_] for id_ in comments.id[known]]
+    results = [
+        result(model, horizon, stored[f"{column}_{horizon}"][order].astype(float))
+        for horizon in (0, *HORIZONS)
+        for model, column in list(MODELS.items())[: len(MODELS) if learning else 1]
+    ]
+    if len(np.unique(threads)) >= FOLDS:
+        for (model, horizon), table in zip(_PAPER, _paper_sets(comments), strict=True):
+            results.append(result(model, horizon, _out_of_fold(table[known], flags, threads)))
+    return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results)
+
+
+def figures(flags: Flags, chances: Numbers, threads: Groups) -> Figures:
+    area, error = metrics.auc(flags, chances, threads)
+    return Figures(
+        len(flags),
+        int(flags.sum()),
+        area,
+        _around(area, Z * error),
+        *metrics.precisions(flags, chances),
+        *metrics.calibration(flags, chances),
+    )
+
+
+def _around(value: float, reach: float) -> tuple[float, float]:
+    return (nan, nan) if isnan(value + reach) else (max(0, value - reach), min(1, value + reach))
+
+
+_PAPER = ("paper-h", 0), ("paper-m", None)
+
+
+def _paper_sets(comments: Discussions) -> list[NDArray[Any]]:
+    around = surroundings(comments)
+    return [np.hstack([comments.emotions, *around[:parts]]) for parts in (2, 4)]
+
+
+def _out_of_fold(table: NDArray[Any], flags: Flags, threads: Groups) -> Numbers:
+    """Each thread is forecast by trees that learnt from other threads, later ones included."""
+    folds = np.unique(threads, return_inverse=True)[1] % FOLDS
+    small = len(flags) < 20_000
+    settings = boosted.SETTINGS | {"min_data_in_leaf": 20 if small else 100, "lambda_l2": 30}
+    chances = np.empty(len(flags))
+    for fold in range(FOLDS):
+        data = lightgbm.Dataset(table[folds != fold], flags[folds != fold])
+        trees = lightgbm.train(settings, data, 50 if small else 150)
+        chances[folds == fold] = trees.predict(table[folds == fold])
+    return chances

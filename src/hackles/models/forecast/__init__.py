@@ -1,0 +1,1 @@
+"""The chance that Reddit will flag a comment as controversial."""

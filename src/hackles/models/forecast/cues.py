@@ -1,0 +1,141 @@
+"""Reads a text for the forecasts: linear heads on the shipped encoder and on pairs of tokens."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors.numpy import save_file
+from scipy.sparse import csr_array
+
+from hackles.models.emotion.bundle import read_tensors
+from hackles.models.emotion.scorer import Encoded, Matrix, Scorer
+from hackles.models.emotion.windows import Windows
+from hackles.models.forecast.card import HEADS_FILE
+from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
+from hackles.schemas.inputs import CUES, FEELINGS, SHAPES
+
+SLOTS = 2**20
+_TOKEN_SLOTS = 2**18  # one for each token; pairs of tokens share the rest
+_FEELINGS = [EMOTIONS.index(name) for name in FEELINGS]
+_EDIT_NOTE = re.compile(
+    r"^[\W_]{0,6}(?:(?:ninja|late|quick|obligatory) ?)?"
+    r"(?:edit(?:ed)?\b|(?:e|eta|update)[ \d*]{0,4}:)"
+    r"|\bedit[ \d*#]{0,4}[:;]",
+    re.I | re.M,
+)
+
+
+def as_posted(body: str) -> str:
+    """Without its edit notes. A dump has "Edit: why the downvotes?"; a live stream does not."""
+    if ":" not in body and "edit" not in body.lower():  # many times quicker than the search
+        return body
+    before = _EDIT_NOTE.split(body, maxsplit=1)[0]
+    return before if before.strip() and before.strip() not in GONE else body
+
+
+def in_units(scores: Matrix) -> list[list[int]]:
+    """As the journal holds them: whole numbers, and nothing for a text that is gone."""
+    units = np.rint(np.nan_to_num(scores) * UNIT).astype(int).tolist()
+    return [[] if gone else row for gone, row in zip(np.isnan(scores[:, 0]), units, strict=True)]
+
+
+class Wording(NamedTuple):
+    dense: Matrix
+    """For each text: its ten emotions, the encoder's mean vector, and `SHAPES`."""
+    grams: csr_array
+
+    def plain_cues(self) -> Matrix:
+        return np.hstack([self.dense[:, _FEELINGS], self.dense[:, -len(SHAPES) :]])
+
+
+def wording(texts: Sequence[str], encoded: Encoded) -> Wording:
+    """Of texts that are all still there."""
+    shapes = np.array(
+        [(len(t.strip()), "?" in t, t.startswith(">") or "\n>" in t, "://" in t) for t in texts], np.float32
+    )
+    shapes[:, 0] = np.minimum(np.log1p(shapes[:, 0]) / 10, 1)
+    dense = np.hstack([encoded.scores(), encoded.vectors(), shapes])
+    return Wording(dense, grams(encoded.windows))
+
+
+def grams(windows: Windows) -> csr_array:
+    """A row for each text, marking its tokens and its pairs of neighbouring tokens."""
+    ids = windows.ids
+    pairs = _TOKEN_SLOTS + (np.roll(ids, 1) * 1_000_003 + ids * 7_919) % (SLOTS - _TOKEN_SLOTS)
+    pairs[windows.starts] = ids[windows.starts]  # nothing comes before a window's start
+    slots = np.column_stack([ids, pairs]).ravel().astype(np.int32)
+    ends = 2 * windows.lengths.cumsum()[windows.counts.cumsum() - 1]
+    marks = csr_array(
+        (np.ones(len(slots), np.float32), slots, np.append(0, ends)), (len(ends), SLOTS)
+    )
+    marks.sum_duplicates()
+    counts = np.diff(marks.indptr)
+    marks.data[:] = np.repeat((counts + 4) ** -0.5, counts)
+    return marks
+
+
+class Heads(NamedTuple):
+    dense: Matrix
+    bias: Matrix
+    grams: Matrix
+
+    def cues(self, words: Wording) -> Matrix:
+        """A column for each of `CUES`."""
+        # Unlike a matrix product, this sums in an order that does not depend on the batch.
+        heads = np.einsum("td,hd->th", words.dense, self.dense, dtype=np.float64)
+        heads += self.bias + words.grams @ self.grams
+        return np.hstack([heads.clip(0, 1), words.plain_cues()], dtype=np.float32)
+
+    def save(self, folder: Path) -> None:
+        slots = np.flatnonzero(self.grams.any(1)).astype(np.int32)
+        kept = self.grams[slots].astype(np.float16)
+        save_file(
+            {"dense": self.dense, "bias": self.bias, "slots": slots, "grams": kept},
+            folder / HEADS_FILE,
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Heads":
+        parts = read_tensors(folder / HEADS_FILE)
+        table = np.zeros((SLOTS, len(parts["bias"])), np.float32)
+        table[parts["slots"]] = parts["grams"]
+        return cls(parts["dense"], parts["bias"], table)
+
+
+class Reading(NamedTuple):
+    """A row for each text in each; NaN if it was deleted or removed."""
+
+    emotions: Matrix
+    cues: Matrix
+
+
+class Reader:
+    """Emotions from `scorer`, and cues from the shipped `encoder`; one pass if they are one."""
+
+    def __init__(self, scorer: Scorer, encoder: Scorer, heads: Heads) -> None:
+        self.scorer, self._encoder, self._heads = scorer, encoder, heads
+
+    def start(self, bodies: Sequence[str]) -> Callable[[], Reading]:
+        """Returns at once. What it returns blocks until the reading is ready."""
+        posted = [as_posted(body) for body in bodies]
+        rescored = [
+            row
+            for row, body in enumerate(bodies)
+            if self.scorer is not self._encoder or body != posted[row]
+        ]
+        there, encoding = self._encoder.encode(posted)
+        rescoring = self.scorer.start([bodies[row] for row in rescored])
+
+        def finish() -> Reading:
+            emotions = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
+            cues = np.full((len(bodies), len(CUES)), np.nan, np.float32)
+            if encoding:
+                words = wording([posted[row] for row in np.flatnonzero(there)], encoding())
+                emotions[there] = words.dense[:, : len(EMOTIONS)]
+                cues[there] = self._heads.cues(words)
+            emotions[rescored] = rescoring()
+            return Reading(emotions, cues)
+
+        return finish

@@ -1,0 +1,49 @@
+"""Loads the models that a shard needs, and runs the trainer by hand."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hackles.agents.trainer import Trainer
+from hackles.agents.versions import Versions
+from hackles.models.emotion.scorer import load_scorer
+from hackles.models.forecast.boosted import load_starter
+from hackles.models.forecast.card import SHIPPED
+from hackles.models.forecast.cues import Heads, Reader
+from hackles.runners.settings import Settings
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.models import Retraining
+from hackles.storage.access import writing
+from hackles.storage.folder import Folder
+from hackles.storage.learning import Learning
+from hackles.storage.store import Store
+
+
+def load_reader(settings: Settings) -> Reader:
+    scorer = load_scorer(settings.model, settings.device)
+    encoder = load_scorer(None, settings.device) if settings.model else scorer
+    return Reader(scorer, encoder, Heads.load(SHIPPED))
+
+
+def load_versions(store: Store) -> Versions:
+    starter = load_starter()
+    return Versions(Learning(store.client, starter.name), starter)
+
+
+def retrain(settings: Settings) -> Retraining:
+    if not settings.learn:
+        raise HacklesError("Learning is turned off by the setting `learn`.")
+    with _trainer(settings, "train") as (trainer, now):
+        return trainer.retrain(now)
+
+
+def roll_back(settings: Settings, version: int | None) -> Retraining:
+    with _trainer(settings, "models rollback") as (trainer, now):
+        return trainer.roll_back(version, now)
+
+
+@contextmanager
+def _trainer(settings: Settings, command: str) -> Iterator[tuple[Trainer, int]]:
+    with writing(Folder(Path(settings.data)), settings.clickhouse, command, create=False) as store:
+        versions = load_versions(store)
+        yield Trainer(versions), versions.store.clock() + 1

@@ -1,0 +1,70 @@
+"""The names of what a forecast is made from."""
+
+from typing import Final
+
+VERSION: Final = 1
+"""Rises when the cues or the inputs change their meaning. Models learn from this version only."""
+
+HEADS: Final = ("contested", "downvoted", "disputing", "topic")
+"""Read from the wording: that a comment will split the votes, that it will lose them, that it
+answers a comment which does, and that its thread has many such. Each is 0.5 for a typical text."""
+FEELINGS: Final = ("anger", "other_negative", "love", "amusement")
+SHAPES: Final = ("length", "question", "quotation", "link")
+CUES: Final = (*HEADS, *FEELINGS, *SHAPES)
+"""Everything that a forecast knows of one text. Each runs from 0 to 1."""
+SUMMED: Final = (*HEADS, "anger")
+"""The first cues, which are also averaged over each of `SETS`."""
+
+FROM_TABLES: Final = (
+    "predecessors",
+    "predecessor_authors",
+    "seconds_since_first",
+    "successors",
+    "successor_authors",
+    "depth",
+    "reply_delay",
+    "replies",
+    "descendants",
+)
+ON_ARRIVAL: Final = (
+    "post_age",
+    "by_poster",
+    "to_poster",
+    "author_earlier",
+    "exchange",
+    "earlier_siblings",
+    "parent_post_age",
+    "branch_position",
+    "share_last_hour",
+    "share_last_4_hours",
+    "seconds_for_last_5",
+)
+CHANGING: Final = (
+    "horizon",
+    "siblings",
+    "branch_share",
+    "exchange_share",
+    "author_share",
+    "new_authors",
+    "new_repliers",
+    "seconds_to_last_reply",
+)
+SETS: Final = (
+    "parent",
+    "thread",
+    "author",
+    "received",
+    "parent_author",
+    "branch",
+    "descendant",
+    "successor",
+)
+COUNTED: Final = ("author", "received", "branch")
+INPUTS: Final = (
+    *FROM_TABLES,
+    *ON_ARRIVAL,
+    *CUES,
+    *CHANGING,
+    *(f"{name}_comments" for name in COUNTED),
+    *(f"{name}_{cue}" for name in SETS for cue in SUMMED),
+)

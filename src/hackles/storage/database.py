@@ -1,0 +1,71 @@
+"""Queries and inserts that outlast an outage."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from clickhouse_connect.driver import Client
+from clickhouse_connect.driver.exceptions import DatabaseError, OperationalError
+from msgspec import Struct
+from msgspec.structs import astuple
+from numpy.typing import NDArray
+from tenacity import retry, retry_if_exception, wait_exponential
+
+log = logging.getLogger(__name__)
+Columns = Mapping[str, list[Any] | NDArray[Any]]
+# Timeout, too many queries, network errors, read-only table, too many parts.
+_PASSING_TROUBLE = {159, 202, 209, 210, 242, 252}
+
+
+def _is_outage(error: BaseException) -> bool:
+    if not isinstance(error, DatabaseError):
+        return False
+    if error.code is None:  # no reply, or one from a proxy
+        return type(error) in (OperationalError, DatabaseError) and "status 4" not in str(error)
+    return error.code in _PASSING_TROUBLE
+
+
+_patiently = retry(
+    retry=retry_if_exception(_is_outage),
+    wait=wait_exponential(0.25, max=30),
+    before_sleep=lambda state: log.warning(
+        "ClickHouse is not answering; trying again in %.1f s", state.upcoming_sleep
+    ),
+)
+
+
+class Database:
+    """Its methods block through an outage, retrying until the server is back."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def _add(self, table: str, records: Sequence[Struct]) -> None:
+        if records:
+            self._insert(table, records[0].__struct_fields__, list(map(astuple, records)))
+
+    @_patiently
+    def _insert(self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
+        if rows:
+            self.client.insert(table, rows, names)
+
+    @_patiently
+    def _insert_columns(self, table: str, columns: Columns) -> None:
+        arrays = {name: _arrow(values) for name, values in columns.items()}
+        self.client.insert_arrow(table, pa.table(arrays))
+
+    @_patiently
+    def _query(self, sql: str, **parameters: Any) -> list[Any]:
+        return list(self.client.query(sql, parameters).result_rows)
+
+    @_patiently
+    def _query_arrow(self, sql: str, **parameters: Any) -> Any:
+        return self.client.query_arrow(sql, parameters)
+
+
+def _arrow(values: list[Any] | NDArray[Any]) -> Any:
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
+    return pa.array(values)

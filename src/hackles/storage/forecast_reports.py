@@ -1,0 +1,88 @@
+"""The read-only queries about forecasts, labels and models."""
+
+from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.schemas.events import Kind
+from hackles.schemas.inputs import INPUTS
+from hackles.schemas.models import Retraining
+from hackles.schemas.records import HORIZONS
+from hackles.storage.learning import CLOCK
+
+_PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
+_MODEL = """concat(
+    toString(starter), if(version > 0, concat('+lightgbm-', toString(version)), ''),
+    if(online_at > 0, concat('+river-', toString(online_at)), '')
+) AS model"""
+_FORECAST = f"""id, thread_id, subreddit, horizon, at,
+    round(toFloat64(f.probability), 6) AS probability, {_MODEL}"""
+_FEATURES = ", ".join(
+    f"if(isNaN(inputs[{n}]), NULL, round(toFloat64(inputs[{n}]), 4)) AS {name}"
+    for n, name in enumerate(INPUTS, 1)
+    if name != "horizon"
+)
+_EACH_HORIZON = ", ".join(
+    f"anyIf({name}, horizon = {horizon}) AS {name}_{horizon}"
+    for name in _PROBABILITIES
+    for horizon in (0, *HORIZONS)
+)
+_EMOTIONS = ", ".join(
+    f"toFloat32(if(empty(emotions), nan, emotions[{n}] / {UNIT})) AS {name}"
+    for n, name in enumerate(EMOTIONS, 1)
+)
+_COMMENT = f"kind = {Kind.COMMENT.value}"
+_CHOSEN = "(thread_id, id) IN (SELECT thread_id, id FROM chosen)"
+
+REPORTS = {
+    "forecasts": f"SELECT {_FORECAST} FROM forecasts AS f FINAL ORDER BY thread_id, id, horizon",
+    "forecasts-with-features": f"""
+        SELECT {_FORECAST}, {_FEATURES} FROM forecasts AS f FINAL
+        JOIN (SELECT id, horizon, inputs FROM inputs FINAL) AS made USING (id, horizon)""",
+    "labels": f"""
+        SELECT id, thread_id, subreddit, at, toUInt8(l.controversial) AS controversial
+        FROM labels AS l FINAL WHERE at <= {CLOCK} ORDER BY created_utc, id""",
+    "highest": """
+        SELECT id FROM forecasts FINAL WHERE horizon IN {horizons:Array(UInt8)}
+        GROUP BY thread_id, id ORDER BY argMax(probability, horizon) DESC, id
+        LIMIT {most:UInt32}""",
+    "comment-forecasts": f"""
+        WITH chosen AS (
+            SELECT * FROM forecasts FINAL
+            WHERE id IN {{ids:Array(String)}} AND horizon IN {{horizons:Array(UInt8)}}
+            ORDER BY horizon DESC LIMIT 1 BY id
+        )
+        SELECT f.id AS id, f.thread_id AS thread_id, f.horizon AS horizon, subreddit, at,
+            round(toFloat64(f.probability), 6) AS probability, {_MODEL}, starter, version,
+            online_at, inputs, usual_anger, gone,
+            format('https://www.reddit.com/r/{{}}/comments/{{}}/_/{{}}/?context=3',
+                toString(subreddit), thread_id, id) AS link
+        FROM chosen AS f
+        JOIN (
+            SELECT id, horizon, inputs FROM inputs FINAL
+            WHERE (created_utc, id, horizon) IN (SELECT created_utc, id, horizon FROM chosen)
+        ) AS made ON made.id = f.id
+        JOIN (
+            SELECT id, usual_anger, empty(cues) AS gone FROM journal FINAL
+            WHERE {_COMMENT} AND {_CHOSEN}
+        ) AS entry ON entry.id = f.id""",
+    "trees": "SELECT trees FROM retrainings WHERE number = {version:UInt32}",
+    "online-state": """
+        SELECT state FROM online_states WHERE starter = {starter:String}
+            AND subreddit = lower({subreddit:String}) AND at = {online_at:UInt32}""",
+    "retrainings": f"""
+        SELECT {", ".join(Retraining.__struct_fields__)} FROM retrainings FINAL
+        WHERE starter = {{starter:String}} ORDER BY number""",
+    "online": """
+        SELECT subreddit, at, JSONExtractUInt(state, 'labels') AS labels,
+            exp(JSONExtractFloat(state, 'level')) AS odds,
+            JSONExtractUInt(state, 'drifts') AS drifts
+        FROM online_states FINAL WHERE (starter, subreddit, at) IN (
+            SELECT starter, subreddit, max(at) FROM online_states
+            WHERE starter = {starter:String} GROUP BY starter, subreddit
+        ) ORDER BY labels DESC, subreddit""",
+    "probabilities": f"SELECT id, {_EACH_HORIZON} FROM forecasts FINAL GROUP BY thread_id, id",
+    "discussions": f"""
+        SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
+            toFloat32(ifNull(flag, nan)) AS controversial
+        FROM (SELECT * FROM journal FINAL WHERE {_COMMENT}) AS entry
+        LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id
+        ORDER BY thread_id, at, created_utc, id""",
+}

@@ -1,0 +1,132 @@
+"""Who answers whom in a thread, and in what words: the part of it that only forecasts read."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import nan
+from zlib import crc32
+
+from msgspec import Struct
+
+from hackles.schemas.emotions import UNIT
+from hackles.schemas.inputs import CUES, HEADS
+from hackles.schemas.records import Entry
+from hackles.threads.positions import Positions
+from hackles.threads.tone import CueSum, cue_count
+
+TYPICAL = [UNIT // 2 if cue in (*HEADS, "length") else 0 for cue in CUES]
+
+
+class Seat(Struct, gc=False):
+    """One comment's place in the conversation."""
+
+    author: int
+    parent_author: int | None
+    """None under the post, or under a comment that had not arrived."""
+    created_utc: int
+    arrived: int
+    branch: int
+    """The position of the top-level comment that it descends from."""
+    exchange: int
+    """How many replies in a row two people have now traded, not counting the first."""
+    authors: int
+    cues: CueSum
+    on_arrival: tuple[float, ...] = ()
+    new_repliers: int = 0
+    seconds_to_last_reply: float = nan
+
+
+class Context:
+    __slots__ = (
+        "_branches",
+        "_donors",
+        "_exchanges",
+        "_posted",
+        "_poster",
+        "_received",
+        "_written",
+        "seats",
+    )
+
+    def __init__(self) -> None:
+        self.seats: dict[str, Seat] = {}
+        self._written: dict[int | None, CueSum] = {}
+        self._received: dict[int, CueSum] = defaultdict(int)
+        self._branches: dict[int, CueSum] = defaultdict(int)
+        self._donors: list[Sequence[int]] = []
+        self._exchanges = 0
+        self._poster: int | None = None
+        self._posted = nan
+
+    def add_post(self, post: Entry) -> Sequence[int]:
+        """Returns the cues that stand for it."""
+        self._poster, self._posted = post.author, post.created_utc
+        return post.cues or TYPICAL
+
+    def cues_of(self, comment: Entry) -> Sequence[int]:
+        """Its own; or, if its text is gone, those of an earlier comment picked at random.
+
+        A dump shows which comments were deleted later, and a live stream does not. A gap or a
+        constant in their place would let a model see that.
+        """
+        donors = self._donors
+        if comment.cues:
+            donors.append(comment.cues)
+            return comment.cues
+        return donors[crc32(comment.id.encode()) % len(donors)] if donors else TYPICAL
+
+    def add(
+        self, comment: Entry, cues: Sequence[int], summed: CueSum, siblings: int, table: Positions
+    ) -> None:
+        """Call it once the comment is in `table`."""
+        author, time, position = comment.author, comment.created_utc, len(table) - 1
+        earlier = self._written.get(author, 0)
+        if comment.poster:
+            self._poster = author
+        seat = Seat(author, None, time, comment.at, position, 0, table.authors, summed)
+        if parent := self.seats.get(comment.parent_id):
+            seat.parent_author, seat.branch = parent.author, parent.branch
+            if parent.parent_author == author != parent.author:
+                seat.exchange = parent.exchange + 1
+                self._exchanges += 1
+            parent.new_repliers += not earlier
+            parent.seconds_to_last_reply = time - parent.created_utc
+            self._received[parent.author] += summed
+        self.seats[comment.id] = seat
+        self._written[author] = earlier + summed
+        self._branches[seat.branch] += summed
+        seat.on_arrival = (
+            time - self._posted,
+            author == self._poster,
+            parent is not None and parent.author == self._poster,
+            cue_count(earlier),
+            seat.exchange,
+            siblings,
+            parent.created_utc - self._posted if parent else nan,
+            seat.branch,
+            table.share_within(3600),
+            table.share_within(4 * 3600),
+            table.seconds_for(5),
+            *cues,
+        )
+
+    def changing(self, seat: Seat, table: Positions) -> tuple[float, ...]:
+        """The last of the inputs in `CHANGING`, from `branch_share` on."""
+        comments, authors = len(table), table.authors
+        return (
+            cue_count(self._branches[seat.branch]) / comments,
+            self._exchanges / comments,
+            authors / comments,
+            authors - seat.authors,
+            seat.new_repliers,
+            seat.seconds_to_last_reply,
+        )
+
+    def sums(self, seat: Seat) -> tuple[CueSum, CueSum, CueSum, CueSum]:
+        """The author's other comments, replies to the author, the parent's author's comments,
+        and the rest of the branch."""
+        return (
+            self._written[seat.author] - seat.cues,
+            self._received.get(seat.author, 0),
+            self._written.get(seat.parent_author, 0),
+            self._branches[seat.branch] - seat.cues,
+        )

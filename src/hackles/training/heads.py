@@ -1,0 +1,83 @@
+"""Fits the heads that read cues from a text: ridge regressions, dense and then sparse."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, cg
+
+from hackles.models.emotion.scorer import Matrix
+from hackles.models.forecast.cues import SLOTS, Heads, Wording
+from hackles.models.forecast.metrics import Flags, Groups
+from hackles.schemas.inputs import HEADS
+from hackles.schemas.models import Numbers
+
+DENSE_PENALTY = 20_000
+GRAM_PENALTIES = {"contested": 60, "downvoted": 30, "disputing": 50, "topic": 30}
+RAREST_GRAM = 20  # texts
+SPREAD = 1 / 12  # of a head's output, so that six deviations either way fit between 0 and 1
+
+
+class Votes(NamedTuple):
+    """For each post and comment. Scores are targets here, and reach no feature."""
+
+    known: Flags
+    flagged: Flags
+    downvoted: Flags
+    parent: Groups
+    """The row of the comment that it answers; -1 if there is none."""
+    thread: Groups
+    subreddit: Groups
+
+
+def targets(votes: Votes) -> Matrix:
+    """A column for each of `HEADS`, centred; NaN where unknown."""
+    flagged = np.where(votes.known, votes.flagged, np.nan)
+    opposed = np.where(votes.known, votes.flagged | votes.downvoted, np.nan)
+    above = np.append(flagged + 0.4 * opposed, np.nan)[votes.parent]
+
+    def others_in(groups: Groups, values: Numbers, doubt: int = 0) -> Numbers:
+        known, values = ~np.isnan(values), np.nan_to_num(values)
+        total, count = (np.bincount(groups, part)[groups] - part for part in (values, known * 1.0))
+        return total / np.maximum(1, count + doubt)
+
+    # The first three are measured from their subreddit's rate, so they cannot learn its jargon.
+    own = [t - others_in(votes.subreddit, t) for t in (flagged + 0.3 * opposed, opposed, above)]
+    topic = np.where(votes.known, others_in(votes.thread, opposed, doubt=5), np.nan)
+    return np.column_stack([*own, topic - np.nanmean(topic)]).astype(np.float32)
+
+
+def fit_heads(words: Wording, wanted: Matrix, rows: Flags) -> Heads:
+    """From these rows alone."""
+    dense, grams, wanted = words.dense[rows], words.grams[rows], wanted[rows]
+    centre, spread = dense.mean(0), dense.std(0) + 1e-6
+    dense = (dense - centre) / spread
+    common = np.flatnonzero(np.bincount(grams.indices, minlength=SLOTS) >= RAREST_GRAM)
+    grams = grams[:, common]
+    table = np.zeros((SLOTS, len(HEADS)), np.float32)
+    weights, biases = [], []
+    for column, (on_dense, on_grams) in enumerate(_ridges(dense, grams, wanted)):
+        outputs = dense @ on_dense + grams @ on_grams
+        scale = SPREAD / outputs.std()
+        weights.append(scale * on_dense / spread)
+        biases.append(0.5 - scale * outputs.mean() - weights[-1] @ centre)
+        table[common, column] = (scale * on_grams).astype(np.float16)
+    return Heads(np.array(weights, np.float32), np.array(biases, np.float32), table)
+
+
+def _ridges(dense: Matrix, grams: csr_array, wanted: Matrix) -> Iterator[tuple[Matrix, Matrix]]:
+    for name, target in zip(HEADS, wanted.T, strict=True):
+        known = ~np.isnan(target)
+        x, y = dense[known], target[known]
+        penalty = DENSE_PENALTY * np.eye(x.shape[1])
+        weights = np.linalg.solve(x.T @ x + penalty, x.T @ y).astype(np.float32)
+        yield weights, _sparse_ridge(grams[known], y - x @ weights, GRAM_PENALTIES[name])
+
+
+def _sparse_ridge(x: csr_array, y: NDArray[np.float32], penalty: float) -> Matrix:
+    shape, diagonal = (x.shape[1],) * 2, x.power(2).sum(0) + penalty
+    normal = LinearOperator(shape, lambda w: x.T @ (x @ w) + penalty * w, dtype=np.float32)
+    scaling = LinearOperator(shape, lambda w: w / diagonal, dtype=np.float32)
+    return np.asarray(cg(normal, x.T @ y, M=scaling, maxiter=15)[0], np.float32)

@@ -1,0 +1,168 @@
+"""Every step from dumps with votes to the starter models' folder."""
+
+import hashlib
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from msgspec.structs import astuple
+from scipy.sparse import vstack
+from tqdm import tqdm
+
+from hackles.models.emotion.markdown import own_words
+from hackles.models.emotion.scorer import Matrix, load_scorer
+from hackles.models.forecast import boosted
+from hackles.models.forecast.card import CARD, HEADS_FILE, TREES
+from hackles.models.forecast.cues import Wording, as_posted, grams, in_units, wording
+from hackles.models.forecast.metrics import Flags
+from hackles.schemas.emotions import GONE
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.events import Event, Item, Kind
+from hackles.schemas.inputs import CUES, INPUTS
+from hackles.schemas.models import Examples
+from hackles.schemas.raw import author_hash, to_label
+from hackles.schemas.records import LABEL_HOURS, Entry
+from hackles.streams.dumps import read_dump
+from hackles.threads.engine import FOREVER, Engine
+from hackles.threads.features import Snapshot, input_matrix
+from hackles.threads.thread import START
+from hackles.training.heads import Votes, fit_heads, targets
+
+log = logging.getLogger(__name__)
+HELD_OUT = 7  # one subreddit in this many
+FOLDS = 4
+WITHOUT_POST = 4  # one thread in this many is played without its post, as many dumps are
+ROUNDS = 180
+SAMPLED = 4  # one in this many forecasts of unflagged comments is kept
+FEWEST_FLAGS = 100
+CHUNK = 8192
+
+
+def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
+    """The encoder's outputs are kept in `work`, so a second call skips the slow part."""
+    events, votes = _read(dumps)
+    names = sorted({event.subreddit.lower() for event in events})
+    lots = np.array([crc32(name.encode()) for name in names])
+    taught, fold = (lots % HELD_OUT > 0)[votes.subreddit], (lots % FOLDS)[votes.subreddit]
+    flags = (votes.flagged & taught).sum()
+    if flags < FEWEST_FLAGS or len(set(fold[votes.flagged & taught])) < 2:
+        raise HacklesError(
+            f"The starter needs at least {FEWEST_FLAGS} controversial comments, from many "
+            f"subreddits. These files give it {flags}, from {len(names)}."
+        )
+    there = np.array([event.text.strip() not in GONE for event in events])
+    words = encode([as_posted(events[row].text) for row in np.flatnonzero(there)], work)
+
+    # The trees must learn from cues as unsure as those of a subreddit that the heads never saw.
+    wanted, cues = targets(votes)[there], np.full((len(events), len(CUES)), np.nan, np.float32)
+    for part in np.unique(fold[taught]):
+        log.info("Fitting the heads without fold %d of %d", part + 1, FOLDS)
+        heads = fit_heads(words, wanted, (taught & (fold != part))[there])
+        cues[there & (fold == part)] = heads.cues(words)[fold[there] == part]
+    out.mkdir(parents=True, exist_ok=True)
+    fit_heads(words, wanted, taught[there]).save(out)
+
+    log.info("Playing the threads, and growing the trees")
+    examples = play(events, votes, cues, taught)
+    trees = boosted.grow(examples, ROUNDS)
+    (out / TREES).write_text(trees, "utf-8")
+    (out / HEADS_FILE).chmod(0o644)
+    logits = boosted.Forest(trees).logits(examples.inputs)
+    ordinary = np.column_stack([examples.inputs, logits])[~examples.controversial].T
+    digest = hashlib.sha256((out / HEADS_FILE).read_bytes() + trees.encode()).hexdigest()
+    card = {
+        "name": f"starter-{digest[:8]}",
+        "comments": int((votes.known & taught).sum()),
+        "controversial": int(flags),
+        "subreddits": int((lots % HELD_OUT > 0).sum()),
+        "held_out": [name for name, lot in zip(names, lots, strict=True) if not lot % HELD_OUT],
+        "scales": {
+            name: [round(float(how(values)), 4) for how in (np.nanmean, np.nanstd)]
+            for name, values in zip((*INPUTS, "logit"), ordinary, strict=True)
+        },
+    }
+    (out / CARD).write_text(json.dumps(card, indent=2) + "\n")
+
+
+def _read(dumps: Sequence[str]) -> tuple[list[Event], Votes]:
+    def outcome(record: dict[str, Any], comment: Event) -> tuple[str, bool, bool] | None:
+        label, score = to_label(record, comment, 3600 * LABEL_HOURS), record.get("score")
+        downvoted = isinstance(score, int | float) and score <= 0
+        return (label.id, bool(label.controversial), downvoted) if label else None
+
+    items, outcomes = {}, {}
+    for dump in dumps:
+        for found in read_dump(dump, author_hash(b""), outcome=outcome):
+            if isinstance(found, Event):
+                items[found.kind, found.id] = found
+            elif isinstance(found, tuple):
+                outcomes[Kind.COMMENT, found[0]] = True, *found[1:]
+    rows, events = {key: row for row, key in enumerate(items)}, list(items.values())
+    marks = np.array([outcomes.get(key, (False,) * 3) for key in items], bool).reshape(-1, 3)
+    return events, Votes(
+        marks[:, 0],
+        marks[:, 1],
+        marks[:, 2],
+        np.array([rows.get((Kind.COMMENT, event.parent_id), -1) for event in events]),
+        np.unique([event.thread_id for event in events], return_inverse=True)[1],
+        np.unique([event.subreddit.lower() for event in events], return_inverse=True)[1],
+    )
+
+
+def encode(texts: Sequence[str], work: Path) -> Wording:
+    work.mkdir(parents=True, exist_ok=True)
+    scorer, dense, marks = load_scorer(device="cpu"), [], []
+    for start in tqdm(range(0, len(texts), CHUNK), "Encoding", disable=None):
+        chunk = texts[start : start + CHUNK]
+        digest = hashlib.sha256("\0".join([scorer.network.name, *chunk]).encode()).hexdigest()
+        path = work / f"{digest[:24]}.npy"
+        if not path.exists() and (encoding := scorer.encode(chunk)[1]):
+            np.save(work / "partial.npy", wording(chunk, encoding()).dense.astype(np.float16))
+            (work / "partial.npy").replace(path)
+        dense.append(np.load(path))
+        marks.append(grams(scorer.network.split([own_words(text) for text in chunk])))
+    return Wording(np.vstack(dense, dtype=np.float32), vstack(marks, "csr"))
+
+
+def play(events: Sequence[Event], votes: Votes, cues: Matrix, rows: Flags) -> Examples:
+    """Runs these rows through the engine that serves forecasts, and samples what it emits."""
+    threads: dict[str, list[Entry]] = defaultdict(list)
+    row_of, fields = {}, len(Item.__struct_fields__)
+    for row, units in zip(np.flatnonzero(rows).tolist(), in_units(cues[rows]), strict=True):
+        event = events[row]
+        if event.kind is Kind.COMMENT:
+            row_of[event.id] = row
+        elif not crc32(event.id.encode()) % WITHOUT_POST:
+            continue
+        stamps: tuple[Any, ...] = [], "", 0, 1, units
+        threads[event.thread_id].append(Entry(*astuple(event)[:fields] + stamps))
+
+    def snapshots() -> Iterator[list[Snapshot]]:
+        engine = Engine(alert_heat=np.inf)
+        for thread_id, entries in threads.items():
+            engine.load(thread_id, entries, START)
+        yield from (output.snapshots for output in engine.run(FOREVER))
+
+    rng, matrices, kept = np.random.default_rng(0), [], []
+    for part in snapshots():
+        origins = np.array([row_of[snapshot.id] for snapshot in part], int)
+        lucky = votes.flagged[origins] | (rng.integers(SAMPLED, size=len(part)) == 0)
+        if len(chosen := np.flatnonzero(votes.known[origins] & lucky)):
+            matrices.append(input_matrix([part[index] for index in chosen]))
+            kept.append(origins[chosen])
+    origins = np.concatenate(kept)
+    flagged, times = votes.flagged[origins], np.array([events[row].at for row in origins])
+    return Examples(
+        np.vstack(matrices),
+        flagged,
+        np.where(flagged, 1.0, SAMPLED),
+        votes.subreddit[origins].astype(object),
+        votes.thread[origins].astype(object),
+        times,
+        times,
+    )

@@ -1,0 +1,58 @@
+"""Live labels, with the real PRAW client against the stand-in."""
+
+import pytest
+
+from hackles.agents import labeler as labeler_module
+from hackles.agents.labeler import Labeler
+from hackles.runners.models import load_versions
+from hackles.schemas.records import Checkpoint
+from hackles.streams.reddit import Reddit
+from tests.support.records import T0, batches, comment
+from tests.support.world import DAY_SECONDS, open_shard, play
+
+DUE = T0 + DAY_SECONDS
+
+
+@pytest.fixture
+def store(new_store, reader, reddit):
+    seen = [comment(f"c{n}", controversiality=n % 2) for n in range(250)]
+    store = play(new_store(), reader, [comment("replayed", "t2")])
+    shard = open_shard(store, reader, Checkpoint("watch", live=True))
+    shard.process_all(batches([*seen, comment("young", time=T0 + 60)], 999))
+    reddit.publish([seen[1] | {"body": "[deleted]"}, *seen[2:]])
+    return store
+
+
+@pytest.fixture
+def client(reddit, monkeypatch):
+    monkeypatch.setattr(labeler_module, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(labeler_module, "SECONDS_A_TURN", 60)
+    return Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url)
+
+
+def labeler(client, store):
+    return Labeler(client, load_versions(store).store, ["testing"], DAY_SECONDS)
+
+
+def test_each_live_comment_is_fetched_once_when_due(reddit, client, store):
+    assert labeler(client, store).fetch(DUE - 1) == []
+    labels = labeler(client, store).fetch(DUE)
+    expected = {f"c{n}": bool(n % 2) for n in range(250)} | {"c0": None, "c1": None}
+    assert {label.id: label.controversial for label in labels} == expected
+    store.add_labels(labels)
+    assert labeler(client, store).fetch(DUE + 1) == []
+    assert [path for path, _ in reddit.requests] == ["/api/info/"] * 3
+
+
+def test_an_outage_is_not_a_label_and_holds_nothing_up(reddit, client, store):
+    running, reddit.faults = labeler(client, store), [429]
+    assert running.fetch(DUE) == []
+    assert len(running.fetch(DUE)) == 250
+
+
+def test_listening_comes_first(reddit, client, store, monkeypatch):
+    monkeypatch.setattr(labeler_module, "REQUESTS_UNDER", 3)
+    for _ in range(2):
+        client.get("/r/testing/comments/")
+    running = labeler(client, store)
+    assert [len(running.fetch(DUE)), len(running.fetch(DUE))] == [100, 0]
