@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo up test test-cluster test-faults lint bench
 
 install: .venv/installed
 
@@ -9,7 +9,20 @@ demo: .venv/installed
 	@$(BIN)/hackles demo
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -rs
+
+test-cluster: .venv/installed-dev
+	$(BIN)/pytest -rs -m 'cluster and not slow'
+
+test-faults: .venv/installed-dev
+	$(BIN)/pytest -rs -m cluster
+
+up: .env
+	docker compose up --build --detach
+	@echo "Grafana is at http://127.0.0.1:3000. Sign in as admin, with GRAFANA_PASSWORD from .env."
+
+.env:
+	$(PYTHON) infra/make_env.py $@
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

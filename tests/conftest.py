@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import uuid
@@ -14,13 +15,16 @@ from hackles.models.forecast.cues import Heads, Reader
 from hackles.storage.connection import connect_embedded, connect_server
 from hackles.storage.migrate import migrate
 from hackles.storage.store import Store
+from tests.support.kafka import Broker
 from tests.support.reddit import StandIn
+from tests.support.roles import Roles
 from tests.support.world import Remembering
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 REAL_SERVER = os.environ.get("HACKLES_TEST_CLICKHOUSE")
+REAL_KAFKA = os.environ.get("HACKLES_TEST_KAFKA")
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +54,26 @@ def http_front(tmp_path_factory):
             yield f"http://127.0.0.1:{int(process.stdout.readline())}"
         finally:
             process.kill()
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    """None if HACKLES_TEST_KAFKA names one."""
+    if REAL_KAFKA:
+        yield None
+        return
+    if not (shutil.which("java") and shutil.which("mvn")):
+        refuse = pytest.fail if os.environ.get("CI") else pytest.skip
+        refuse("The cluster's tests need Java 17 and Maven, or a broker in HACKLES_TEST_KAFKA.")
+    with closing(Broker(tmp_path_factory.mktemp("kafka"))) as running:
+        running.start()
+        yield running
+
+
+@pytest.fixture
+def roles(broker, server_url, tmp_path):
+    with closing(Roles(REAL_KAFKA or broker.address, server_url, tmp_path)) as cluster:
+        yield cluster
 
 
 @pytest.fixture

@@ -23,7 +23,9 @@ from tests.support.records import (
     DAY,
     T0,
     comment,
+    days,
     dump,
+    eventually,
     ndjson,
     parsed,
     post,
@@ -35,13 +37,6 @@ from tests.support.stores import exported
 from tests.support.world import world
 
 DOCS = Path(__file__).parent.parent / "docs"
-
-
-def eventually(check):
-    deadline = time.monotonic() + 60
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_demo_alerts_on_the_flares_and_nothing_else(tmp_path):
@@ -156,14 +151,7 @@ def test_users_text_stays_text_in_terminals_and_spreadsheets(tmp_path):
 
 
 def test_kill_9_at_any_moment_then_the_same_command(tmp_path):
-    days = [
-        r
-        | {key: f"{r[key]}x{day}" for key in ("id", "link_id", "parent_id") if key in r}
-        | {"created_utc": r["created_utc"] + 40_000 * day}
-        for day in range(12)
-        for r in DAY
-    ]
-    path, began = dump(tmp_path / "days", days), time.monotonic()
+    path, began = dump(tmp_path / "days", days(8)), time.monotonic()
     run("replay", path, "--data", "clean")
     whole, killed = time.monotonic() - began, 0
     for share in (0.15, 0.25, 0.35, 0.45, 0.5, 0.55, 0.6, 0.7):

@@ -30,8 +30,8 @@ def client(reddit, monkeypatch):
     return Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url)
 
 
-def labeler(client, store):
-    return Labeler(client, load_versions(store).store, ["testing"], DAY_SECONDS)
+def labeler(client, store, **more):
+    return Labeler(client, load_versions(store).store, ["testing"], DAY_SECONDS, **more)
 
 
 def test_each_live_comment_is_fetched_once_when_due(reddit, client, store):
@@ -50,9 +50,8 @@ def test_an_outage_is_not_a_label_and_holds_nothing_up(reddit, client, store):
     assert len(running.fetch(DUE)) == 250
 
 
-def test_listening_comes_first(reddit, client, store, monkeypatch):
-    monkeypatch.setattr(labeler_module, "REQUESTS_UNDER", 3)
+def test_listening_comes_first(reddit, client, store):
     for _ in range(2):
         client.get("/r/testing/comments/")
-    running = labeler(client, store)
+    running = labeler(client, store, requests_under=3)
     assert [len(running.fetch(DUE)), len(running.fetch(DUE))] == [100, 0]

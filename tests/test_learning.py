@@ -134,7 +134,7 @@ def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):
         flags = {"a": True, "b": None if day == 1 else False, "c": None}
         now = T0 + day * DAY_SECONDS
         store.add_labels([Label(id, "t1", "testing", T0, now, flag) for id, flag in flags.items()])
-        Keeper(versions).catch_up(now + 3600)
+        Keeper(versions, learn=True).catch_up(now + 3600)
     assert rows(store, "online", starter=versions.starter.name)[0]["labels"] == 2
 
 

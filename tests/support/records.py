@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 from hackles.schemas.events import Batch
 from hackles.schemas.raw import author_hash, to_event
@@ -50,6 +51,17 @@ def quarrel(thread="t1", time=T0, size=10, **more):
     ]
 
 
+def days(count):
+    """The synthetic day, again and again under new ids."""
+    return [
+        r
+        | {key: f"{r[key]}x{day}" for key in ("id", "link_id", "parent_id") if key in r}
+        | {"created_utc": r["created_utc"] + 40_000 * day}
+        for day in range(count)
+        for r in DAY
+    ]
+
+
 def batches(records, size):
     events = sorted((to_event(r, HASH, escaped=True) for r in records), key=lambda e: e.order)
     parts = (events[start : start + size] for start in range(0, len(events), size))
@@ -78,6 +90,14 @@ def run(*arguments, input=b"", status=0, env=None):
     assert b"Traceback" not in err, err.decode()
     assert process.returncode == status, err.decode()
     return out, err.decode()
+
+
+def eventually(check, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := check()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return found
 
 
 def parsed(out):

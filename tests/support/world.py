@@ -53,10 +53,10 @@ class Remembering:
         return lambda: Reading(*np.hsplit(np.array([self._known[body] for body in bodies]), [10]))
 
 
-def open_shard(store, reader, checkpoint, heat=3.5, announce=lambda *_: None, learn=True):
+def open_shard(store, reader, checkpoint, heat=3.5, announce=lambda *_: None, learn=True, **more):
     versions = load_versions(store)
-    forecaster = Forecaster(versions, learn, Keeper(versions).catch_up)
-    return Shard(store, reader, forecaster, checkpoint, heat, announce)
+    forecaster = Forecaster(versions, learn, Keeper(versions, learn).catch_up)
+    return Shard(store, reader, forecaster, checkpoint, heat, announce, **more)
 
 
 def play(store, reader, records, size=2048, learn=True):

@@ -21,14 +21,20 @@ OLDEST_SECONDS = 30 * 86_400
 
 class Labeler:
     def __init__(
-        self, reddit: Reddit, store: Learning, subreddits: Collection[str], delay: int
+        self,
+        reddit: Reddit,
+        store: Learning,
+        subreddits: Collection[str],
+        delay: int,
+        requests_under: int = REQUESTS_UNDER,
     ) -> None:
+        self._requests_under = requests_under
         self._reddit, self._store, self._subreddits, self._delay = reddit, store, subreddits, delay
         self._next_turn = 0.0
 
     def fetch(self, now: int) -> list[Label]:
         """Takes about a second at most. What it leaves, or what is not stored, it fetches later."""
-        started, room = time.monotonic(), REQUESTS_UNDER - self._reddit.sent_in_last_minute()
+        started, room = time.monotonic(), self._requests_under - self._reddit.sent_in_last_minute()
         if started < self._next_turn or room <= 0:
             return []
         newest, most = now - self._delay, room * IDS_A_REQUEST

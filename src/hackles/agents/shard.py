@@ -1,7 +1,8 @@
 """The commit order. No other module knows it."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -19,17 +20,22 @@ from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
 
 Announce = Callable[[Alert, str], None]
-"""Told of each thread's alert, with the thread's title, once it is stored."""
+"""Told of each thread's alert, with the thread's title."""
+PROGRESS_SECONDS = 10
 
 
 class _Admitted(NamedTuple):
     batch: Batch
     events: list[Event]
+    repeats: list[Event]
     reading: Callable[[], Reading]
 
 
 class Shard:
     """Takes batches for a set of threads that no other shard writes to at the same time.
+
+    A `shared` shard is a Kafka partition's. Its subreddits have other shards, and an owner that
+    has lost it may write for a while yet.
 
     After an exception from any method, drop the shard: a new one recovers from the store.
     """
@@ -42,12 +48,14 @@ class Shard:
         checkpoint: Checkpoint,
         alert_heat: float,
         announce: Announce,
+        shared: bool = False,
     ) -> None:
-        self.checkpoint = checkpoint
+        self.checkpoint, self._shared = checkpoint, shared
+        self._unreported, self._next_progress = 0, 0.0
         self.counts: Counter[str] = Counter()
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce, network = announce, reader.scorer.network
-        self._stamper = Stamper(store, network.name, network.typical_anger)
+        self._stamper = Stamper(store, network.name, network.typical_anger, shared)
         self._engine = Engine(alert_heat)
         if checkpoint.batch:
             unsettled = store.unsettled(checkpoint)
@@ -69,6 +77,9 @@ class Shard:
         if scoring:
             self._commit(scoring)
 
+    def holds(self, thread_ids: Iterable[str]) -> bool:
+        return any(map(self._engine.holds, thread_ids))
+
     def finish(self) -> None:
         """The input has ended: fire the remaining timers. More input replaces what they emit."""
         self._emit(FOREVER)
@@ -80,20 +91,22 @@ class Shard:
         self._store.add_labels(batch.labels)
         seen = self._store.known(batch.events)
         seen.update((event.kind, event.id) for event in uncommitted)
-        events = []
+        events: list[Event] = []
+        repeats: list[Event] = []
         for event in batch.events:
-            if (event.kind, event.id) not in seen:
-                seen.add((event.kind, event.id))
-                events.append(event)
+            (repeats if (event.kind, event.id) in seen else events).append(event)
+            seen.add((event.kind, event.id))
         self.counts["dead letters"] += len(batch.dead_letters)
-        self.counts["repeats"] += len(batch.events) - len(events)
+        self.counts["repeats"] += len(repeats)
         # 2. Score emotions, and read cues.
-        return _Admitted(batch, events, self._reader.start([event.text for event in events]))
+        return _Admitted(
+            batch, events, repeats, self._reader.start([event.text for event in events])
+        )
 
     def _commit(self, admitted: _Admitted) -> None:
-        batch, events, reading = admitted
+        batch, events, repeats, reading = admitted
         entries = self._stamper.stamp(events, reading())
-        self._queue(entries)
+        self._queue(entries, repeats)
         # 3. Texts, then the journal. An event counts as seen from here on.
         self._store.add_texts(events)
         self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
@@ -102,24 +115,32 @@ class Shard:
         self._emit(clock)
         self._store.add_gaps(batch.gaps)
         # 6. The checkpoint.
+        counts = Counter("posts" if e.kind is Kind.POST else "comments" for e in events)
+        self._unreported += counts["comments"]
         self._save(clock=clock, cursor=batch.cursor)
-        self.counts.update("posts" if e.kind is Kind.POST else "comments" for e in events)
+        self.counts += counts
 
-    def _queue(self, entries: list[Entry]) -> None:
+    def _queue(self, entries: list[Entry], repeats: list[Event]) -> None:
         earliest: dict[str, Order] = {}
         for entry in entries:
             order = entry.order
             earliest[entry.thread_id] = min(order, earliest.get(entry.thread_id, order))
-        self._load(
-            {t: order for t, order in earliest.items() if not self._engine.follows(t, order)}
-        )
+        stale = {t: order for t, order in earliest.items() if not self._engine.follows(t, order)}
+        # The partition's last owner may have stored these without telling, and may still be at it.
+        for event in repeats if self._shared else ():
+            at = max(event.at, self.checkpoint.clock) if event.backfilled_at else event.at
+            order, thread_id = (at, 0, 0, ""), event.thread_id
+            stale[thread_id] = earliest[thread_id] = min(order, earliest.get(thread_id, order))
+        self._load(stale, without={(entry.kind, entry.id) for entry in entries})
         self._engine.add(entries)
 
-    def _load(self, emit_from: dict[str, Order]) -> None:
-        alerted = self._store.alerted(emit_from)
-        for thread_id, entries in self._store.entries(emit_from):
+    def _load(self, emit_from: dict[str, Order], without: Container[tuple[int, str]] = ()) -> None:
+        stored = dict(self._store.entries(emit_from))
+        alerted = self._store.alerted([thread_id for thread_id in stored if stored[thread_id]])
+        for thread_id, entries in stored.items():
+            others = [entry for entry in entries if (entry.kind, entry.id) not in without]
             self._engine.load(
-                thread_id, entries, emit_from[thread_id], alerted.get(thread_id, FOREVER)
+                thread_id, others, emit_from[thread_id], alerted.get(thread_id, FOREVER)
             )
 
     def _emit(self, until: int) -> None:
@@ -152,12 +173,20 @@ class Shard:
     def _raise(self, alerts: list[Alert]) -> None:
         thread_ids = [alert.thread_id for alert in alerts]
         told, titles = self._store.alerted(thread_ids), self._store.titles(thread_ids)
-        self._store.add_alerts(alerts, self.checkpoint.live)
+        # A kill between storing and announcing: a person is spared a repeat, a topic a loss.
+        if not self._shared:
+            self._store.add_alerts(alerts, self.checkpoint.live)
         for alert in alerts:
             if alert.thread_id not in told:
                 self.counts["alerts"] += 1
                 self._announce(alert, titles.get(alert.thread_id, ""))
+        if self._shared:
+            self._store.add_alerts(alerts, self.checkpoint.live)
 
     def _save(self, **changes: object) -> None:
         self.checkpoint = replace(self.checkpoint, batch=self.checkpoint.batch + 1, **changes)
         self._store.add_checkpoint(self.checkpoint)
+        due = self.checkpoint.finished or time.monotonic() >= self._next_progress
+        if due and self.checkpoint.clock:
+            self._store.note_progress(self.checkpoint, self._unreported)
+            self._unreported, self._next_progress = 0, time.monotonic() + PROGRESS_SECONDS

@@ -13,18 +13,22 @@ from hackles.threads.baseline import BUCKET, WINDOW, Baseline, baselines
 
 _ITEM_FIELDS = len(Item.__struct_fields__)
 _AHEAD = 86_400
+_OTHERS_LAG = 6 * BUCKET
 
 
 class Stamper:
     """Gives each entry its subreddit's baseline, which is a function of the earlier journal.
 
-    What one call stamps must be in the journal before the next call.
+    What one call stamps must be in the journal before the next call. If the subreddits are
+    `shared` with other shards, their recent comments are read in whenever a new bucket begins.
     """
 
-    def __init__(self, store: Store, model: str, typical_anger: tuple[float, float]) -> None:
+    def __init__(
+        self, store: Store, model: str, typical_anger: tuple[float, float], shared: bool
+    ) -> None:
         self._store, self._model, self._typical = store, model, typical_anger
         self._baselines: dict[str, Baseline] = {}
-        self._valid = range(0)
+        self._valid, self._shared, self._read_at = range(0), shared, 0
 
     def stamp(self, events: Sequence[Event], reading: Reading) -> list[Entry]:
         if not events:
@@ -35,7 +39,12 @@ class Stamper:
             sums = self._store.anger_sums(
                 self._model, first - WINDOW - BUCKET, last + _AHEAD, BUCKET
             )
-            self._baselines = baselines(self._typical, sums)
+            self._baselines, self._read_at = baselines(self._typical, sums), last
+        elif self._shared and last // BUCKET > self._read_at // BUCKET:
+            start = self._read_at // BUCKET * BUCKET - _OTHERS_LAG
+            for subreddit, *row in self._store.anger_sums(self._model, start, last, BUCKET):
+                self._baselines[subreddit].put(*row)
+            self._read_at = last
         entries = []
         for event, emotions, cues in zip(events, *map(in_units, reading), strict=True):
             baseline = self._baselines[event.subreddit.lower()]

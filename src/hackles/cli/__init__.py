@@ -7,7 +7,9 @@ import sys
 import click
 
 from hackles.cli.backtest import backtest
+from hackles.cli.cluster import keeper, listen, worker
 from hackles.cli.forecasts import explain, models
+from hackles.cli.grafana import grafana
 from hackles.cli.monitor import demo, replay, watch
 from hackles.cli.results import export, status
 from hackles.cli.score import score
@@ -16,7 +18,10 @@ from hackles.schemas.errors import HacklesError
 
 
 @click.group(
-    commands=[demo, watch, replay, score, export, status, explain, backtest, models, train],
+    commands=[
+        *(demo, watch, replay, score, export, status, explain, backtest, models, train),
+        *(listen, worker, keeper, grafana),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="hackles")

@@ -22,9 +22,10 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--data", metavar="DIR", help="Keep the results in this folder.")
+@options.publish
 @options.model
 @options.alert_heat
-def demo(data: str | None, **flags: Any) -> None:
+def demo(data: str | None, kafka: str | None, **flags: Any) -> None:
     """Play a synthetic day through the real pipeline."""
     from tempfile import TemporaryDirectory
 
@@ -32,15 +33,17 @@ def demo(data: str | None, **flags: Any) -> None:
     from hackles.streams.synthetic import write_day
 
     with TemporaryDirectory(prefix="hackles-demo-") as scratch:
-        settings = load_settings(data=data or scratch, **flags)
+        settings = load_settings(data=data or scratch, kafka=kafka, **flags)
         dump = f"{scratch}/synthetic.ndjson"
-        write_day(dump)
+        write_day(dump, end=int(time.time()) if kafka else None)
         click.echo(
             "A synthetic day in seven made-up communities and six languages. Most threads stay "
             "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",
             err=True,
         )
-        run_replay([dump], (), settings, _print_alert)
+        run_replay([dump], (), settings, None if kafka else _print_alert)
+        if kafka:
+            return
         click.echo("\nThe comments most likely to split the votes:\n", err=True)
         with reader("demo", {"data": settings.data}) as read:
             for forecast in explained(read, [], None, top=2):
@@ -75,6 +78,7 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 @options.subreddit
 @options.store
+@options.publish
 @options.model
 @options.alert_heat
 @options.learn
@@ -87,20 +91,35 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> 
     """
     from hackles.runners.settings import load_settings
 
-    run_replay(files, subreddit_names(subreddit), load_settings(**flags), _print_alert)
+    for name in ("clickhouse", "model", "device", "alert_heat", "learn"):
+        if flags["kafka"] and flags[name] is not None:
+            raise click.UsageError(f"With --kafka, `{name}` is a setting of the workers.")
+    announce = None if flags["kafka"] else _print_alert
+    run_replay(files, subreddit_names(subreddit), load_settings(**flags), announce)
 
 
 def run_replay(
-    files: Sequence[str], subreddits: Collection[str], settings: "Settings", announce: "Announce"
+    files: Sequence[str],
+    subreddits: Collection[str],
+    settings: "Settings",
+    announce: "Announce | None",
 ) -> None:
+    """With nobody to `announce` alerts to, the files go to Kafka."""
     started = time.monotonic()
-    from hackles.runners.replay import replay
+    if announce:
+        from hackles.runners.replay import replay
 
-    counts, letters, damage = replay(files, subreddits, settings, announce)
+        counts, letters, damage = replay(files, subreddits, settings, announce)
+        done, alerts = "stored", f"{counted(counts['alerts'], 'alert')}, "
+    else:
+        from hackles.runners.publish import publish
+
+        counts, letters, damage = publish(files, subreddits, settings)
+        done, alerts = "published", ""
     click.echo(
-        f"Stored {counted(counts['comments'], 'comment')} and {counted(counts['posts'], 'post')} "
-        f"in {time.monotonic() - started:.1f} s: {counted(counts['alerts'], 'alert')}, "
-        f"{counted(counts['dead letters'], 'dead letter')}, "
+        f"{done.title()} {counted(counts['comments'], 'comment')} and "
+        f"{counted(counts['posts'], 'post')} in {time.monotonic() - started:.1f} s: "
+        f"{alerts}{counted(counts['dead letters'], 'dead letter')}, "
         f"{counted(counts['repeats'], 'repeat')} skipped.",
         err=True,
     )
@@ -112,7 +131,7 @@ def run_replay(
         wanted = " from " + " or ".join(f"r/{name}" for name in subreddits) if subreddits else ""
         click.echo(f"The input has no posts or comments{wanted}.", err=True)
     if damage:
-        raise HacklesError("\n".join(map(str, damage)) + " What came before it is stored.")
+        raise HacklesError("\n".join(map(str, damage)) + f" What came before it is {done}.")
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:

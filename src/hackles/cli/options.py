@@ -10,11 +10,14 @@ INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 config = click.option(
     "--config", metavar="FILE", help="Settings file.  [default: hackles.toml, if there is one]"
 )
+server = click.option("--clickhouse", metavar="URL", help="A ClickHouse server.")
+publish = click.option(
+    "--kafka", metavar="HOST:PORT", help="Publish to a cluster's workers, and store nothing here."
+)
 
 
 def store(command: Command) -> Command:
     data = click.option("--data", metavar="DIR", help="Folder of the embedded store.")
-    server = click.option("--clickhouse", metavar="URL", help="Use a ClickHouse server instead.")
     return data(server(command))
 
 

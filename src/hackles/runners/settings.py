@@ -14,6 +14,7 @@ from platformdirs import user_data_dir
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import LABEL_HOURS
 
+_SERVER = r" *(kafka://)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})? *"
 Address = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]")]
 
 
@@ -31,6 +32,19 @@ class Settings(msgspec.Struct, frozen=True):
     reddit_username: Annotated[str, msgspec.Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
     reddit_api_url: Address = "https://oauth.reddit.com"
     reddit_auth_url: Address = "https://www.reddit.com"
+    kafka: Annotated[str, msgspec.Meta(pattern=rf"^{_SERVER}(,{_SERVER})*$")] = "127.0.0.1:9092"
+    kafka_prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "hackles"
+    kafka_partitions: Annotated[int, msgspec.Meta(ge=1, le=1024)] = 4
+    kafka_tls: bool = False
+    kafka_ca_file: str = ""
+    kafka_cert_file: str = ""
+    kafka_key_file: str = ""
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str = ""
+    kafka_password: str = ""
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
+    grafana_token: str = ""
 
     @property
     def label_seconds(self) -> int:

@@ -18,8 +18,8 @@ AuthorHash = Callable[[str, str], int]
 REDDIT_OPENED = 1_117_584_000
 LONGEST_TEXT = 250_000  # characters; Reddit allows 10,000 in a comment and 40,000 in a post
 
-_ID = re.compile(r"(?:(t[13])_)?([\w-]{1,64})", re.ASCII)
-_SUBREDDIT = re.compile(r"[\w.:-]{1,64}", re.ASCII)
+ID = re.compile(r"(?:(t[13])_)?([\w-]{1,64})", re.ASCII)
+SUBREDDIT = re.compile(r"[\w.:-]{1,64}", re.ASCII)
 _SUBREDDIT_PLACE = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/([^/?#]*).*", re.I)
 _BOT = re.compile(r"(?i:^automoderator$|[-_]modteam$|[-_]bot[-_\d]*$)|[a-z]Bot[-_\d]*$")
 _NEVER_IN_ESCAPED_TEXT = re.compile(r"[<>]|&(?!amp;|lt;|gt;)")
@@ -42,7 +42,7 @@ def subreddit_name(typed: str) -> str:
     """`News`, `r/News`, `/r/news/` and the subreddit's address are all `news`."""
     place = _SUBREDDIT_PLACE.fullmatch(typed.strip())
     name = place[1] if place else typed.strip()
-    if not _SUBREDDIT.fullmatch(name) or not name.strip("."):
+    if not SUBREDDIT.fullmatch(name) or not name.strip("."):
         raise BadRecordError(f"{typed!r} is not the name of a subreddit")
     return name.lower()
 
@@ -90,7 +90,7 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
     else:
         raise BadRecordError("neither a comment (no `body`) nor a post (no `title`)")
     subreddit = record.get("subreddit")
-    if not isinstance(subreddit, str) or not _SUBREDDIT.fullmatch(subreddit):
+    if not isinstance(subreddit, str) or not SUBREDDIT.fullmatch(subreddit):
         raise BadRecordError("`subreddit` is missing or not a subreddit's name")
     created = _created(record.get("created_utc"))
     name = record.get("author")
@@ -140,7 +140,7 @@ def to_label(record: dict[str, Any], comment: Event, delay: int) -> Label | None
 def _id(record: dict[str, Any], name: str) -> tuple[str | None, str]:
     """An id's prefix, if it has one, and the rest."""
     value = record.get(name)
-    match = _ID.fullmatch(value) if isinstance(value, str) else None
+    match = ID.fullmatch(value) if isinstance(value, str) else None
     if not match:
         raise BadRecordError(f"`{name}` is {'missing' if value is None else 'not a Reddit id'}")
     return match[1], match[2]

@@ -39,6 +39,17 @@ def writing(folder: Folder, url: str | None, command: str, create: bool = True) 
 
 
 @contextmanager
+def server_store(url: str | None, command: str) -> Iterator[Store]:
+    if not url:
+        raise HacklesError(
+            f"`hackles {command}` needs a ClickHouse server, which all roles share. "
+            "Name it with --clickhouse or HACKLES_CLICKHOUSE."
+        )
+    with explained(), closing(connect_server(url)) as client:
+        yield Store(client)
+
+
+@contextmanager
 def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
     with explained(), ExitStack() as stack:
         if url:

@@ -29,7 +29,7 @@ def _is_outage(error: BaseException) -> bool:
 
 _patiently = retry(
     retry=retry_if_exception(_is_outage),
-    wait=wait_exponential(0.25, max=30),
+    wait=wait_exponential(0.25, max=10),
     before_sleep=lambda state: log.warning(
         "ClickHouse is not answering; trying again in %.1f s", state.upcoming_sleep
     ),
@@ -41,6 +41,7 @@ class Database:
 
     def __init__(self, client: Client) -> None:
         self.client = client
+        self._types: dict[str, dict[str, str]] = {}
 
     def _add(self, table: str, records: Sequence[Struct]) -> None:
         if records:
@@ -49,7 +50,11 @@ class Database:
     @_patiently
     def _insert(self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
         if rows:
-            self.client.insert(table, rows, names)
+            if table not in self._types:  # the client would ask again for each insert
+                described = self.client.query(f"DESCRIBE {table}").result_rows
+                self._types[table] = {name: kind for name, kind, *_ in described}
+            types = [self._types[table][name] for name in names]
+            self.client.insert(table, rows, names, column_type_names=types)
 
     @_patiently
     def _insert_columns(self, table: str, columns: Columns) -> None:
@@ -59,6 +64,10 @@ class Database:
     @_patiently
     def _query(self, sql: str, **parameters: Any) -> list[Any]:
         return list(self.client.query(sql, parameters).result_rows)
+
+    @_patiently
+    def _command(self, sql: str, **parameters: Any) -> None:
+        self.client.command(sql, parameters)
 
     @_patiently
     def _query_arrow(self, sql: str, **parameters: Any) -> Any:

@@ -42,6 +42,14 @@ class Folder:
                 self._write(path, secrets.token_hex().encode())
         return path.read_bytes()
 
+    def note(self, name: str) -> str:
+        """What `keep_note` last kept under this name; at first, nothing."""
+        path = self.path / f"hackles.{name}"
+        return path.read_text("utf-8") if path.exists() else ""
+
+    def keep_note(self, name: str, text: str) -> None:
+        self._write(self.path / f"hackles.{name}", text.encode())
+
     def holder(self) -> Holder | None:
         try:
             return msgspec.json.decode(self._holder.read_bytes(), type=Holder)

@@ -24,6 +24,21 @@ _UNLEARNT = f"""
         WHERE starter = {{starter:String}} GROUP BY name
     ) AS cursors ON lower(l.subreddit) = name
     WHERE at >= learnt"""
+_DAY = "intDiv(created_utc, 86400) * 86400"
+_LABELS_AT_ONCE = 250_000
+_POSTED = "created_utc BETWEEN {first:UInt32} AND {last:UInt32}"
+_MEASURE = f"""
+    INSERT INTO accuracy
+    SELECT subreddit, {_DAY} AS day, horizon, model, count(), sum(flag),
+        sum(chance), arrayAUC(groupArray(chance), groupArray(flag))
+    FROM (SELECT * FROM forecasts FINAL WHERE {_POSTED}) AS made
+    JOIN (
+        SELECT id, toUInt8(assumeNotNull(controversial)) AS flag
+        FROM {_KNOWN} AND {_POSTED} AND at <= {{end:UInt32}}
+    ) AS known USING id
+    ARRAY JOIN ['starter', 'lightgbm', 'river'] AS model,
+        [starter_probability, periodic_probability, probability] AS chance
+    GROUP BY subreddit, day, horizon, model"""
 _decode_state = msgspec.json.Decoder(OnlineState).decode
 
 
@@ -40,13 +55,17 @@ class Learning(Database):
     def unlabelled(
         self, subreddits: Collection[str], start: int, end: int, most: int
     ) -> list[Label]:
-        """The oldest comments posted in this time that were seen live, and have no label."""
+        """The oldest comments posted in this time that were seen live, and have no label.
+
+        With no `subreddits`, from all.
+        """
         posted = "created_utc BETWEEN {start:UInt32} AND {end:UInt32}"
         rows = self._query(
             f"""
-            SELECT DISTINCT id, thread_id, subreddit, created_utc FROM forecasts
+            SELECT DISTINCT id, thread_id, subreddit, created_utc, 0, NULL FROM forecasts
             WHERE {posted} AND live AND horizon = 0
-                AND lower(subreddit) IN {{subreddits:Array(String)}}
+                AND (empty({{subreddits:Array(String)}})
+                    OR lower(subreddit) IN {{subreddits:Array(String)}})
                 AND id NOT IN (SELECT id FROM labels WHERE {posted})
             ORDER BY created_utc, id LIMIT {{most:UInt32}}
             """,
@@ -55,7 +74,7 @@ class Learning(Database):
             end=end,
             most=most,
         )
-        return [Label(*(*row, 0, None)) for row in rows]
+        return [Label(*row) for row in rows]
 
     def labels_by_period(self, seconds: int, start: int, end: int) -> list[tuple[int, int]]:
         """The end of each period in which labels became known, and their number."""
@@ -114,6 +133,28 @@ class Learning(Database):
         inputs, *others = (column.combine_chunks() for column in table.columns)
         matrix = np.asarray(inputs.flatten()).reshape(-1, len(INPUTS))
         return Examples._make([matrix, *(c.to_numpy(zero_copy_only=False) for c in others)])
+
+    def measure_accuracy(self, start: int, end: int) -> None:
+        """For each day of posting that has had labels since `start` which its figures lack."""
+        days = self._query(
+            f"""
+            SELECT day, sum(known) FROM (
+                SELECT {_DAY} AS day, subreddit, count() AS known
+                FROM {_KNOWN} AND at <= {{end:UInt32}}
+                    AND day IN (SELECT {_DAY} FROM labels WHERE at >= {{start:UInt32}})
+                GROUP BY day, subreddit
+            ) WHERE (subreddit, day, known) NOT IN (SELECT subreddit, day, labels FROM accuracy)
+            GROUP BY day ORDER BY day
+            """,
+            start=start,
+            end=end,
+        )
+        waiting, first = 0, 0
+        for day, labels in days:
+            waiting, first = waiting + labels, first or day
+            if waiting >= _LABELS_AT_ONCE or day == days[-1][0]:
+                self._command(_MEASURE, first=first, last=day + 86_399, end=end)
+                waiting, first = 0, 0
 
     def retrainings(self) -> list[Retraining]:
         """On any starter, oldest first."""

@@ -134,10 +134,16 @@ class Store(Database):
         self._insert("alerts", (*Alert.__struct_fields__, "live", "precedence"), rows)
 
     def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None:
-        self._add("dead_letters", letters)
+        rows = [(*astuple(letter), int(time.time())) for letter in letters]
+        self._insert("dead_letters", (*DeadLetter.__struct_fields__, "stored_at"), rows)
 
     def add_gaps(self, gaps: Sequence[Gap]) -> None:
         self._add("gaps", gaps)
+
+    def note_progress(self, checkpoint: Checkpoint, comments: int) -> None:
+        """For the dashboards: how many comments the shard has stored since it last said."""
+        row = int(time.time()), checkpoint.shard, checkpoint.live, checkpoint.clock, comments
+        self._insert("progress", ("at", "shard", "live", "clock", "comments"), [row])
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self._add("checkpoints", [checkpoint])

@@ -15,8 +15,12 @@ DAY_START = 1_780_272_000  # 2026-06-01 00:00 UTC
 Record = dict[str, Any]
 
 
-def write_day(path: str) -> None:
-    Path(path).write_bytes(msgspec.json.Encoder().encode_lines(synthetic_day()))
+def write_day(path: str, end: int | None = None) -> None:
+    """Given an `end`, the day is moved so that its last comment comes then."""
+    records = synthetic_day()
+    shift = end - records[-1]["created_utc"] if end else 0
+    moved = (record | {"created_utc": record["created_utc"] + shift} for record in records)
+    Path(path).write_bytes(msgspec.json.Encoder().encode_lines(moved))
 
 
 def synthetic_day() -> list[Record]:

@@ -33,6 +33,11 @@ class Baseline:
         if bucket < self._bucket:
             self._bucket = 0
 
+    def put(self, bucket: int, count: int, total: int, squares: int) -> None:
+        """In place of what the bucket held."""
+        self._sums[bucket] = 0
+        self.add(bucket, count, total, squares)
+
     def at(self, time: int) -> tuple[float, float]:
         """The mean and the standard deviation."""
         bucket, sums = time // BUCKET, self._sums

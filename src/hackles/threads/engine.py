@@ -47,6 +47,9 @@ class Engine:
         thread = self._threads.get(thread_id)
         return thread is not None and thread.last < order
 
+    def holds(self, thread_id: str) -> bool:
+        return thread_id in self._threads
+
     def load(
         self, thread_id: str, entries: Iterable[Entry], emit_from: Order, alerted_at: int = FOREVER
     ) -> None:

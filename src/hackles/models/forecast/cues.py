@@ -53,7 +53,8 @@ class Wording(NamedTuple):
 def wording(texts: Sequence[str], encoded: Encoded) -> Wording:
     """Of texts that are all still there."""
     shapes = np.array(
-        [(len(t.strip()), "?" in t, t.startswith(">") or "\n>" in t, "://" in t) for t in texts], np.float32
+        [(len(t.strip()), "?" in t, t.startswith(">") or "\n>" in t, "://" in t) for t in texts],
+        np.float32,
     )
     shapes[:, 0] = np.minimum(np.log1p(shapes[:, 0]) / 10, 1)
     dense = np.hstack([encoded.scores(), encoded.vectors(), shapes])

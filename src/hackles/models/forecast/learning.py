@@ -10,11 +10,11 @@ from river.utils import VectorDict
 from hackles.models.forecast.online import TERMS
 from hackles.schemas.models import OnlineState
 
-WEIGHT_RATE = 0.002
+WEIGHT_RATE = 0.001
 # The level's rate is 1 / (DOUBT + evidence). Evidence is the sum of p(1 - p), about the number of
 # flags expected, so the level moves quickly at first and after a drift, and then settles.
-DOUBT = 12
-MOST_EVIDENCE = 100
+DOUBT = 40
+MOST_EVIDENCE = 300
 EVIDENCE_A_SURPRISE = 2
 MOST_SURPRISES = 60
 

@@ -1,0 +1,24 @@
+"""Writes a new .env for docker compose, with random passwords. It never replaces one."""
+
+import os
+import secrets
+import sys
+
+TEMPLATE = """\
+# Settings for docker compose. Keep this file: the volumes are locked with its passwords.
+CLICKHOUSE_PASSWORD={}
+CLICKHOUSE_GRAFANA_PASSWORD={}
+# Sign in at http://127.0.0.1:3000 as admin.
+GRAFANA_PASSWORD={}
+
+# To follow Reddit, fill these in, and change demo to reddit. Add ",gpu" for a worker on a GPU.
+COMPOSE_PROFILES=demo
+SUBREDDITS=
+HACKLES_REDDIT_CLIENT_ID=
+HACKLES_REDDIT_CLIENT_SECRET=
+HACKLES_REDDIT_USERNAME=
+"""
+
+os.umask(0o077)
+with open(sys.argv[1], "x") as file:
+    file.write(TEMPLATE.format(*(secrets.token_hex(16) for _ in range(3))))

@@ -1,0 +1,58 @@
+"""`listen`, `worker` and `keeper`: a cluster's roles."""
+
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from hackles.cli import options
+from hackles.cli.monitor import subreddit_names
+
+
+def role(command: options.Command) -> options.Command:
+    kafka = click.option("--kafka", metavar="HOST:PORT", help="[default: 127.0.0.1:9092]")
+    port = click.option(
+        "--metrics-port", type=int, help="For /health and /metrics.  [default: any free port]"
+    )
+    return kafka(port(options.config(command)))
+
+
+@click.command()
+@click.argument("subreddits", metavar="SUBREDDIT...", nargs=-1, required=True)
+@click.option("--data", metavar="DIR", help="Folder for the listener's place and secret.")
+@role
+def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
+    """Publish subreddits' new comments to Kafka."""
+    with suppress(KeyboardInterrupt):
+        from hackles.runners import publish
+        from hackles.runners.settings import load_settings
+
+        publish.listen(subreddit_names(subreddits), load_settings(**flags))
+
+
+@click.command()
+@options.server
+@options.model
+@options.alert_heat
+@options.learn
+@role
+def worker(**flags: Any) -> None:
+    """Score, follow and forecast the threads of some partitions. Run more to scale."""
+    with suppress(KeyboardInterrupt):
+        from hackles.runners.settings import load_settings
+        from hackles.runners.worker import work
+
+        work(load_settings(**flags))
+
+
+@click.command()
+@options.server
+@options.learn
+@role
+def keeper(**flags: Any) -> None:
+    """Fetch labels and learn from them. A second keeper stands by."""
+    with suppress(KeyboardInterrupt):
+        from hackles.runners.keeper import keep
+        from hackles.runners.settings import load_settings
+
+        keep(load_settings(**flags))

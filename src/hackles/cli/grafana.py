@@ -1,0 +1,37 @@
+"""`grafana`: the dashboards."""
+
+import json
+from pathlib import Path
+
+import click
+
+from hackles.cli import options
+
+
+@click.group()
+def grafana() -> None:
+    """Install the Grafana dashboards."""
+
+
+@grafana.command()
+@click.argument("url")
+@options.config
+def push(url: str, config: str | None) -> None:
+    """Save the dashboards in the Grafana at URL, with the setting `grafana_token`."""
+    from hackles.dashboards.boards import dashboards
+    from hackles.runners.settings import load_settings
+    from hackles.streams import grafana as api
+
+    click.echo("\n".join(api.push(url, load_settings(config).grafana_token, dashboards().values())))
+
+
+@grafana.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def write(folder: Path) -> None:
+    """Write the dashboards to FOLDER as JSON, for provisioning or import."""
+    from hackles.dashboards.boards import dashboards
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for uid, dashboard in dashboards().items():
+        (path := folder / f"{uid}.json").write_text(json.dumps(dashboard, indent=1) + "\n")
+        click.echo(path)

@@ -1,0 +1,48 @@
+"""Batches from dump files, for one process and for Kafka alike."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from hackles.runners.settings import Settings
+from hackles.schemas.events import Batch, DeadLetter
+from hackles.schemas.raw import author_hash, to_label
+from hackles.storage.folder import Folder
+from hackles.streams.dumps import read_dump
+from hackles.streams.lines import DamagedFileError
+from hackles.streams.ordering import Sorter
+
+
+class Replayed(NamedTuple):
+    counts: Counter[str]
+    first_dead_letters: list[DeadLetter]
+    damage: list[DamagedFileError]
+
+
+def sort_dumps(
+    sorter: Sorter, paths: Sequence[str], subreddits: Collection[str], settings: Settings
+) -> list[DamagedFileError]:
+    """Reads every file before anything is played: the earliest row may be the last."""
+    hash_author = author_hash(Folder(Path(settings.data)).secret())
+    label, damage = partial(to_label, delay=settings.label_seconds), []
+    for path in paths:
+        try:
+            sorter.add(read_dump(path, hash_author, subreddits, label))
+        except DamagedFileError as error:
+            damage.append(error)
+    return damage
+
+
+def sorted_batches(sorter: Sorter) -> Iterator[Batch]:
+    for letters in sorter.dead_letters():
+        yield Batch([], 0, letters)
+    for labels in sorter.labels():  # each bears the time of its release
+        yield Batch([], 0, labels=labels)
+    with tqdm(total=sorter.size, unit=" items", disable=None, leave=False) as bar:
+        for events in sorter.events():
+            yield Batch(events, events[-1].at)
+            bar.update(len(events))

@@ -1,0 +1,71 @@
+"""The cluster's single-instance jobs, run by whichever keeper Kafka elects."""
+
+import logging
+import time
+from contextlib import closing
+
+from hackles.agents.keeper import Keeper
+from hackles.agents.labeler import Labeler
+from hackles.runners.cluster import open_cluster
+from hackles.runners.live import open_reddit
+from hackles.runners.models import load_versions
+from hackles.runners.settings import Settings
+from hackles.storage.access import server_store
+from hackles.storage.store import Store
+from hackles.streams.health import ITEMS, LEADER, serve_health
+from hackles.streams.kafka import Election
+
+log = logging.getLogger(__name__)
+TURN_SECONDS = 2
+PATIENCE_SECONDS = 300
+LABEL_REQUESTS = 25  # a minute: what the listener leaves of the rate limit
+ABANDONED_SECONDS = 600
+
+
+def keep(settings: Settings) -> None:
+    """Runs until it is interrupted."""
+    reddit = open_reddit(settings) if settings.reddit_client_id else None
+    with (
+        server_store(settings.clickhouse, "keeper") as store,
+        serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
+        closing(Election(open_cluster(settings))) as election,
+    ):
+        versions, replays = load_versions(store), Replays(store)
+        delay = settings.label_seconds
+        labeler = reddit and Labeler(reddit, versions.store, (), delay, LABEL_REQUESTS)
+        if not labeler:
+            log.info("There are no Reddit credentials, so live comments get no labels")
+        keeper, reached = None, 0
+        log.info("Standing by")
+        while True:
+            leads = election.leads(TURN_SECONDS)
+            LEADER.set(leads)
+            if leads != bool(keeper):
+                log.info("Leading" if leads else "Standing by")
+            if leads:
+                if labeler:
+                    store.add_labels(labels := labeler.fetch(max(int(time.time()), reached)))
+                    ITEMS.labels("labels").inc(len(labels))
+                until = min([versions.store.clock(), *replays.clocks()])
+                if not keeper or until < reached:  # a replay of earlier times has begun
+                    keeper = Keeper(versions, settings.learn)
+                keeper.catch_up(until)
+                keeper.keep_score(until)
+                reached = until
+            else:
+                keeper = None  # what it remembers is stale once another has led
+            health.beat()
+
+
+class Replays:
+    """A replay's labels are stored ahead of its comments, so the keeper must not overtake it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._first_seen: dict[tuple[str, int], float] = {}
+
+    def clocks(self) -> list[int]:
+        now = time.monotonic()
+        running = {(c.shard, c.batch): c.clock for c in self._store.checkpoints() if not c.live}
+        self._first_seen = {key: self._first_seen.get(key, now) for key in running}
+        return [c for key, c in running.items() if now - self._first_seen[key] < ABANDONED_SECONDS]

@@ -1,0 +1,73 @@
+"""What travels through Kafka: one JSON object in each message."""
+
+import time
+
+import msgspec
+from msgspec import Struct, field
+
+from hackles.schemas.errors import BadRecordError
+from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label
+from hackles.schemas.raw import ID, LONGEST_TEXT, REDDIT_OPENED, SUBREDDIT
+
+VERSION = 1
+LIVE = "live"
+
+
+class Record(Struct, omit_defaults=True):
+    version: int
+    source: str
+    """`LIVE`, or the name of one replay. Each has its own clock."""
+    events: list[Event] = field(default_factory=list)
+    """All of one thread, whose id is the message's key."""
+    tick: int = 0
+    end: bool = False
+    labels: list[Label] = field(default_factory=list)
+    dead_letters: list[DeadLetter] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+
+class _Header(Struct):
+    version: int
+
+
+encode = msgspec.json.Encoder().encode
+_decode_header = msgspec.json.Decoder(_Header).decode
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def decode(message: bytes) -> Record:
+    """Anything that this returns can be stored. Raises `BadRecordError` otherwise."""
+    try:
+        if (version := _decode_header(message).version) != VERSION:
+            raise BadRecordError(f"record version {version}; this release reads {VERSION}")
+        record = _decode(message)
+    except (ValueError, RecursionError) as error:
+        raise BadRecordError(f"not a Hackles record: {str(error)[:200]}") from None
+    now = time.time()
+    items: list[Event | Label] = [*record.events, *record.labels]
+    times = [record.tick or now, *(time for gap in record.gaps for time in (gap.start, gap.end))]
+    times += (item.created_utc for item in items)
+    times += (time or now for e in record.events for time in (e.at or 1, e.backfilled_at))
+    if not REDDIT_OPENED <= min(times) <= max(times) <= now + 86_400 or not all(
+        label.created_utc <= label.at < 2**32 - 1 for label in record.labels
+    ):
+        raise BadRecordError("a time is before Reddit opened, or in the future")
+    if not (ID.fullmatch(record.source) and all(map(_named_well, items))):
+        raise BadRecordError("an id or a subreddit's name is not valid")
+    if not all(map(_possible, record.events)):
+        raise BadRecordError("an event is its own parent, too long, or has a bad author hash")
+    return record
+
+
+def _named_well(item: Event | Label) -> bool:
+    ids = ID.fullmatch(item.id) and ID.fullmatch(item.thread_id)
+    return bool(ids and SUBREDDIT.fullmatch(item.subreddit))
+
+
+def _possible(event: Event) -> bool:
+    return (
+        event.parent_id != event.id
+        and (event.kind is Kind.COMMENT or event.id == event.thread_id)
+        and max(len(event.text), len(event.selftext)) <= LONGEST_TEXT
+        and -(2**63) <= event.author < 2**63
+    )

@@ -1,0 +1,203 @@
+"""Topics, publishing and the keeper's election, with kafka-python."""
+
+import logging
+import ssl
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import KafkaError, KafkaTimeoutError, TopicAlreadyExistsError
+from kafka.partitioner import murmur2
+from msgspec.structs import asdict
+from tenacity import retry, retry_if_exception, wait_exponential
+
+from hackles.schemas import wire
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.events import Batch, Event
+from hackles.schemas.records import Alert
+
+log = logging.getLogger(__name__)
+# Its failures reach us as exceptions; its own log would repeat each many times a second.
+logging.getLogger("kafka").setLevel(logging.CRITICAL)
+SESSION_SECONDS = 10
+"""A member that is silent for this long loses its partitions."""
+LARGEST_MESSAGE = 4 * 2**20
+_EVENTS_A_RECORD = 32
+_CHARACTERS_A_RECORD = 30_000
+_OTHERS_A_RECORD = 1_000
+_PRODUCING = {
+    "enable_idempotence": True,
+    "acks": "all",
+    "linger_ms": 5,
+    "metrics_enabled": False,
+    "batch_size": 2**18,
+    "max_request_size": LARGEST_MESSAGE,
+    "reconnect_backoff_max_ms": 2_000,
+    "allow_auto_create_topics": False,
+}
+
+
+class Cluster(NamedTuple):
+    servers: list[str]
+    prefix: str
+    partitions: int
+    tls: ssl.SSLContext | None = None
+    sasl_mechanism: str = "PLAIN"
+    username: str = ""
+    password: str = ""
+
+    def topic(self, name: str) -> str:
+        return f"{self.prefix}.{name}"
+
+    def partition_of(self, thread_id: str) -> int:
+        """Where Kafka's own clients would put this key."""
+        return _key_hash(thread_id) % self.partitions
+
+    def options(self) -> dict[str, Any]:
+        protocol = ("SASL_" if self.username else "") + ("SSL" if self.tls else "PLAINTEXT")
+        return {
+            "bootstrap_servers": self.servers,
+            "bootstrap_timeout_ms": 10_000,
+            "security_protocol": protocol,
+            "ssl_context": self.tls,
+            "sasl_mechanism": self.sasl_mechanism,
+            "sasl_plain_username": self.username,
+            "sasl_plain_password": self.password,
+        }
+
+    def prepare(self) -> None:
+        """Creates the topics that are missing, and refuses a changed number of partitions."""
+        counts = {"events": self.partitions, "alerts": 1, "keeper": 1}
+        with self.explained(), closing(KafkaAdminClient(**self.options())) as admin:
+            existing = set(admin.list_topics())
+            for topic, count in zip(map(self.topic, counts), counts.values(), strict=True):
+                if topic not in existing:
+                    limits = {"max.message.bytes": str(LARGEST_MESSAGE)}
+                    with suppress(TopicAlreadyExistsError):
+                        admin.create_topics({topic: {"num_partitions": count, "configs": limits}})
+            admin.wait_for_topics(list(map(self.topic, counts)))
+            (events,) = admin.describe_topics([self.topic("events")])
+        self.require_partitions(len(events["partitions"]), f"{self.topic('events')} has")
+
+    def require_partitions(self, found: int, subject: str) -> None:
+        if found != self.partitions:
+            raise HacklesError(
+                f"{subject} {found} partitions, and `kafka_partitions` is {self.partitions}. "
+                "Another count would move threads between workers in mid-discussion. Keep the "
+                "count that you began with, or start new topics with another `kafka_prefix`."
+            )
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaError as error:
+            raise HacklesError(
+                f"Cannot use Kafka at {','.join(self.servers)}: {error}. "
+                "Check that it is up, and the `kafka` settings."
+            ) from None
+
+
+@lru_cache(2**16)
+def _key_hash(key: str) -> int:
+    return int(murmur2(key.encode())) & 0x7FFFFFFF
+
+
+def _is_outage(error: BaseException) -> bool:
+    return isinstance(error, KafkaTimeoutError) or getattr(error, "retriable", False)
+
+
+class Publisher:
+    """Its methods return once every replica in sync has the records, and wait out an outage."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        with cluster.explained():
+            self._producer = KafkaProducer(**cluster.options(), **_PRODUCING)
+
+    def publish(self, batch: Batch, source: str, end: bool = False) -> None:
+        """The tick goes last, and to every partition."""
+        cluster = self._cluster
+
+        def record(**fields: Any) -> bytes:
+            return wire.encode(wire.Record(wire.VERSION, source, **fields))
+
+        messages: list[tuple[int, str | None, bytes]] = [
+            (cluster.partition_of(events[0].thread_id), events[0].thread_id, record(events=events))
+            for events in _by_thread(batch.events)
+        ]
+        for name in ("labels", "dead_letters", "gaps"):
+            others = getattr(batch, name)
+            for number, first in enumerate(range(0, len(others), _OTHERS_A_RECORD)):
+                part = {name: others[first : first + _OTHERS_A_RECORD]}
+                messages.append((number % cluster.partitions, None, record(**part)))
+        tick = record(tick=batch.tick, end=end)
+        messages += [(partition, None, tick) for partition in range(cluster.partitions)]
+        with cluster.explained():
+            self._send("events", messages)
+
+    def alert(self, alert: Alert, title: str, live: bool) -> None:
+        fields = {"version": wire.VERSION, "title": title, "live": live} | asdict(alert)
+        del fields["entries"]
+        with self._cluster.explained():
+            self._send("alerts", [(0, alert.thread_id, wire.encode(fields))])
+
+    def close(self) -> None:
+        """Whatever is still unsent was never reported as published."""
+        with suppress(KafkaTimeoutError):
+            self._producer.close(timeout=1)
+
+    @retry(
+        retry=retry_if_exception(_is_outage),
+        wait=wait_exponential(max=10),
+        before_sleep=lambda _: log.warning("Kafka is not answering; trying again"),
+    )
+    def _send(self, name: str, messages: list[tuple[int, str | None, bytes]]) -> None:
+        topic = self._cluster.topic(name)
+        sent = [
+            self._producer.send(topic, value, key and key.encode(), partition=partition)
+            for partition, key, value in messages
+        ]
+        for future in sent:
+            future.get()
+
+
+def _by_thread(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Faust's cost is for each message, so a thread's events in one batch travel together."""
+    open_: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        (group := open_[event.thread_id]).append(event)
+        size = sum([len(e.text) + len(e.selftext) for e in group])
+        if len(group) == _EVENTS_A_RECORD or size >= _CHARACTERS_A_RECORD:
+            yield open_.pop(event.thread_id)
+    yield from open_.values()
+
+
+class Election:
+    """Of all who stand, the one that Kafka gives the keeper topic's only partition leads."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        with cluster.explained():
+            self._consumer = KafkaConsumer(
+                cluster.topic("keeper"),
+                group_id=cluster.topic("keepers"),
+                enable_auto_commit=False,
+                allow_auto_create_topics=False,
+                session_timeout_ms=1000 * SESSION_SECONDS,
+                heartbeat_interval_ms=1000,
+                reconnect_backoff_max_ms=2_000,
+                **cluster.options(),
+            )
+
+    def leads(self, wait: float) -> bool:
+        """Blocks for `wait` seconds. The lead cannot pass on between calls, short of a timeout."""
+        with self._cluster.explained():
+            self._consumer.poll(1000 * wait)
+        return bool(self._consumer.assignment())
+
+    def close(self) -> None:
+        self._consumer.close(timeout_ms=2_000)
