@@ -3,6 +3,7 @@
 import random
 
 from benchmarks.common import seconds, table
+from hackles.models.forecast.boosted import load_starter, probabilities
 from hackles.schemas.events import Kind
 from hackles.schemas.inputs import CUES
 from hackles.schemas.records import Entry
@@ -11,6 +12,7 @@ from hackles.threads.features import feature_columns, input_matrix
 from hackles.threads.thread import START
 
 COMMENTS, SLICE, BATCH, ROUNDS = 50_000, 1_000, 100, 5
+STARTER = load_starter()
 
 
 def thread(shape: str, gap: float) -> list[Entry]:
@@ -31,12 +33,12 @@ def thread(shape: str, gap: float) -> list[Entry]:
             0,
             rng.randrange(COMMENTS // 3),
         )
-        entries.append(Entry(*item, False, False, False, emotions, "model", 0.1, 0.2, cues))
+        entries.append(Entry(*item, False, False, False, emotions, "model", 0.1, 0.2, cues, 0.5))
     return entries
 
 
 def first_and_last(entries: list[Entry]) -> tuple[float, float]:
-    engine = Engine(alert_heat=4)
+    engine = Engine(lambda inputs: probabilities(STARTER.forest.logits(inputs)), lambda name: 4)
     engine.load("t", [], START)
 
     def feed(start: int) -> None:

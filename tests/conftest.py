@@ -15,6 +15,7 @@ from hackles.models.forecast.cues import Heads, Reader
 from hackles.storage.connection import connect_embedded, connect_server
 from hackles.storage.migrate import migrate
 from hackles.storage.store import Store
+from tests.support.chat import Chat
 from tests.support.kafka import Broker
 from tests.support.reddit import StandIn
 from tests.support.roles import Roles
@@ -33,6 +34,7 @@ def isolated(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("HACKLES_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HACKLES_DATA", str(tmp_path / "default-store"))
+    monkeypatch.setenv("HACKLES_CONSOLE_PORT", "0")
     monkeypatch.chdir(tmp_path)
 
 
@@ -98,6 +100,14 @@ def new_store(request, tmp_path):
             return Store(client)
 
         yield make
+
+
+@pytest.fixture
+def chat():
+    server = Chat()
+    yield server
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.fixture

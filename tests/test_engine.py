@@ -14,7 +14,7 @@ from hackles.threads.baseline import BUCKET, LEAST_SPREAD, PRIOR_COMMENTS, WINDO
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import feature_columns, input_matrix
 from hackles.threads.thread import START
-from tests.support.oracle import expected_snapshots, order
+from tests.support.oracle import expected_snapshots, forecast_of, order
 from tests.support.records import T0
 
 
@@ -39,6 +39,7 @@ def journals(draw):
             item = entry(id, draw(seconds), parent, author=rng.randrange(5), thread=thread)
             item.emotions = [rng.randrange(10_001) for _ in range(10)] if rng.random() < 0.9 else []
             item.cues = [rng.randrange(10_001) for _ in CUES] if item.emotions else []
+            item.usual_topic = rng.uniform(0.4, 0.6) if item.cues else 0
             item.bot = rng.random() < 0.1
             if rng.random() < 0.2:
                 item.at += rng.choice([1, 300, 1000])
@@ -50,11 +51,16 @@ def journals(draw):
     return sorted(entries, key=order)
 
 
+def new_engine():
+    column = INPUTS.index("predecessors")
+    return Engine(lambda inputs: forecast_of(inputs[:, column]), lambda subreddit: 3.5)
+
+
 def play(*runs, size=1000):
     """Each run is a new engine over the same journal. Later rows replace earlier ones."""
     journal, snapshots, alerts, threads = [], {}, {}, {}
     for entries in runs:
-        engine, outputs = Engine(alert_heat=3.5), []
+        engine, outputs = new_engine(), []
         for start in range(0, len(entries), size):
             batch = entries[start : start + size]
             for first in {e.thread_id: e for e in reversed(batch)}.values():
@@ -91,7 +97,7 @@ def assert_same(actual, expected):
 def test_matches_the_slow_implementation(entries):
     snapshots = play(entries)[0]
     for row in snapshots.values():
-        del row["inputs"]
+        del row["inputs"], row["may_alert"]
     assert_same(snapshots, expected_snapshots(entries))
 
 
@@ -205,7 +211,7 @@ def test_comments_that_claim_each_other_as_parents_end():
 
 def test_idle_threads_are_evicted_and_busy_ones_kept(monkeypatch):
     monkeypatch.setattr(engine_module, "RESIDENT_ENTRIES", 0)
-    engine, late = Engine(3.5), entry("z", 10**6).order
+    engine, late = new_engine(), entry("z", 10**6).order
     engine.load("idle", [entry("a", 0, thread="idle")], START)
     engine.load("busy", [entry("b", 3000, thread="busy")], START)
     list(engine.run(T0 + 4000))
@@ -217,7 +223,7 @@ def flare(**more):
 
 
 def test_a_flare_alerts_once_with_reasons_and_a_link():
-    engine = Engine(3.5)
+    engine = new_engine()
     engine.load("t", flare(), START)
     (alert,) = [alert for output in engine.run(FOREVER) for alert in output.alerts]
     assert alert.at == T0 + 180
@@ -250,8 +256,10 @@ def test_baseline_is_the_past_week_and_the_prior(comments, dense):
         edge = time // BUCKET * BUCKET
         week = [a / 10_000 for t, a in seen if edge - WINDOW <= t < edge]
         values = np.array(week + [0.2 - 0.3, 0.2 + 0.3] * (PRIOR_COMMENTS // 2))
-        assert baseline.at(time) == pytest.approx((values.mean(), max(values.std(), LEAST_SPREAD)))
-        baseline.add(time // BUCKET, 1, anger, anger**2)
+        topic = np.mean([1 - a for a in week] + [0.5] * PRIOR_COMMENTS)
+        expected = values.mean(), max(values.std(), LEAST_SPREAD), topic
+        assert baseline.at(time) == pytest.approx(expected)
+        baseline.add(time // BUCKET, 1, anger, anger**2, 10_000 - anger)
         seen.append((time, anger))
 
 
@@ -259,6 +267,6 @@ def test_baseline_forgets_as_its_window_slides():
     baseline, start = Baseline((0.2, 0.3)), T0 // BUCKET
     for bucket in range(start, start + 2 * WINDOW // BUCKET):
         anger = 9000 if bucket < start + WINDOW // BUCKET else 2000
-        baseline.add(bucket, 1, anger, anger**2)
-        mean, _ = baseline.at((bucket + 1) * BUCKET)
+        baseline.add(bucket, 1, anger, anger**2, 0)
+        mean, *_ = baseline.at((bucket + 1) * BUCKET)
     assert mean == pytest.approx(0.2)

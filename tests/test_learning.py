@@ -18,7 +18,7 @@ from hackles.schemas.events import Label
 from hackles.storage.reports import read_report
 from tests.support.records import ANGRY, CALM, T0, comment, post
 from tests.support.stores import rows
-from tests.support.world import DAY_SECONDS, LINK, play, world
+from tests.support.world import DAY_SECONDS, LINK, play, policies, world
 
 both_backends = pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)
 WORLD = world()
@@ -124,7 +124,7 @@ def test_a_dump_without_flags_gets_forecasts_and_no_labels(new_store, reader):
     assert len(forecasts(store)) == 4 * len(FLAGS)
     assert rows(store, "labels") == []
     with pytest.raises(HacklesError, match="Nothing to measure"):
-        backtest(partial(read_report, store.client), learning=True)
+        backtest(partial(read_report, store.client), True, policies())
 
 
 def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):
@@ -184,7 +184,7 @@ def test_contributions_add_up_to_the_stored_forecast(new_store, reader):
 
 def test_the_backtest_reports_what_the_store_holds(new_store, reader):
     store = play(new_store(), reader, WORLD)
-    report = backtest(partial(read_report, store.client), learning=True)
+    report = backtest(partial(read_report, store.client), True, policies())
     results = {(result.model, result.horizon): result for result in report.results}
     assert len(results) == 3 * 4 + 2
     made = [row for row in forecasts(store) if row["horizon"] == 15]

@@ -32,3 +32,22 @@ def test_mistakes(tmp_path, text, message):
     (tmp_path / "hackles.toml").write_text(text)
     with pytest.raises(HacklesError, match=message):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[subreddits.news]\ndaily_alert = 3", "Did you mean `daily_alerts`"),
+        ("[subreddits.news]\npoll_seconds = 3", "top of the file"),
+        ('[subreddits.news]\n[subreddits."r/News"]', "two tables for r/news"),
+        ('[subreddits.news]\ntimezone = "Paris"', "like Europe/Paris"),
+        ('quiet_hours = "11pm-7am"', "23:00-07:00"),
+        ('webhook = "https://example.org/hunter2"', "needs a `webhook_secret`"),
+        ('console_users = {mod = "hunter2"}', "length >= 12"),
+    ],
+)
+def test_a_bad_policy_is_explained_without_its_secret(tmp_path, text, message):
+    (tmp_path / "hackles.toml").write_text(text)
+    with pytest.raises(HacklesError, match=message) as error:
+        load_settings()
+    assert "hunter2" not in str(error.value)

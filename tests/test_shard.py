@@ -30,7 +30,11 @@ def told():
 @pytest.fixture
 def shard(reader, told):
     return lambda store, checkpoint, heat=3.5: open_shard(
-        store, reader, checkpoint, heat, lambda alert, title: told.append((alert.thread_id, title))
+        store,
+        reader,
+        checkpoint,
+        lambda alert, title: told.append((alert.thread_id, title)),
+        alert_heat=heat,
     )
 
 

@@ -43,7 +43,7 @@ def test_a_format_1_store_opens_whole_and_carries_on(new_store, reader):
     for statement in filter(str.strip, script.split(";\n")):
         client.command(statement)
     for table in re.findall(r"TABLE IF NOT EXISTS (\w+)", script):
-        kept = "* EXCEPT cues" if table == "journal" else "*"
+        kept = ", ".join(client.query(f"DESCRIBE {table}").result_columns[0])
         client.command(f"INSERT INTO {table} SELECT {kept} FROM {source.client.database}.{table}")
     client.command("CREATE TABLE migrations ENGINE = TinyLog AS SELECT 1::UInt32 AS version")
     migrate(client)

@@ -5,6 +5,7 @@ from math import nan, sqrt
 
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.events import Kind
+from hackles.schemas.inputs import TOPIC
 from hackles.schemas.records import HORIZONS
 from hackles.threads import heat
 from hackles.threads.tree import REACH
@@ -70,6 +71,11 @@ def features(comment, known):
     }
 
 
+def forecast_of(predecessors):
+    """Stands in for the starter."""
+    return (predecessors + 1) / 256
+
+
 def heat_of(comments):
     counted = [c for c in comments if c.emotions and not c.bot and not c.moderator]
     times = [max(c.created_utc for c in counted[: n + 1]) for n in range(len(counted))]
@@ -77,7 +83,12 @@ def heat_of(comments):
     for n, c in enumerate(counted):
         later, age = len(counted) - 1 - n, times[-1] - times[n]
         weight = 0.5 ** (later / heat.HALF_LIFE_COMMENTS) * 0.5 ** (age / heat.HALF_LIFE_SECONDS)
-        total += weight * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
+        z = heat.ANGER_WEIGHT * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
+        if c.usual_topic:
+            ratio = forecast_of(comments.index(c)) / heat.usual_forecast(c.usual_topic)
+            z += heat.FORECAST_WEIGHT * (ratio - 1)
+            z += heat.TOPIC_WEIGHT * (c.cues[TOPIC] / UNIT - c.usual_topic) / heat.TOPIC_SPREAD
+        total += weight * z
         squares += weight**2
     return total / sqrt(squares + heat.DOUBT)
 

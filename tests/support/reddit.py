@@ -30,6 +30,7 @@ class StandIn(ThreadingHTTPServer):
         self.broken = None  # a path that always fails
         self.shown, self.depth = 500, 10  # beyond these, a thread's comments are folded
         self.rate_headers = {}
+        self.modmail, self.mod_log = [], None  # without a log, the account may not read it
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.settings = {
             "HACKLES_REDDIT_CLIENT_ID": "id",
@@ -89,6 +90,7 @@ class StandIn(ThreadingHTTPServer):
             if f"t1_{comment['id']}" in names:
                 things.append(thing(comment, query))
                 things[-1]["data"]["controversiality"] = comment.get("controversiality", 0)
+        things += [thing(post, query) for id, post in self.posts.items() if f"t3_{id}" in names]
         return listing(things)
 
     def more_children(self, query):
@@ -119,9 +121,19 @@ def listing(children, after=None):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        token = {"access_token": "token", "expires_in": 3600, "scope": "*", "token_type": "bearer"}
-        self.reply(self.server.token_status, token)
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if self.path.startswith("/api/compose/"):
+            if self.headers["Authorization"] != "bearer password":
+                return self.reply(200, {"json": {"errors": [["USER_REQUIRED", "", None]]}})
+            self.server.modmail.append(form)
+            return self.reply(200, {"json": {"errors": []}})
+        token = {
+            "access_token": form["grant_type"],
+            "expires_in": 3600,
+            "scope": "*",
+            "token_type": "bearer",
+        }
+        return self.reply(self.server.token_status, token)
 
     def do_GET(self):
         server, url = self.server, urlsplit(self.path)
@@ -134,6 +146,9 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(500, {"error": 500})
         elif match := re.fullmatch(r"/r/(\w+)/comments/?", url.path):
             self.reply(200, server.listing(match[1].lower(), query))
+        elif url.path.endswith("/about/log/"):
+            entries = [{"kind": "modaction", "data": entry} for entry in server.mod_log or ()]
+            self.reply(403 if server.mod_log is None else 200, listing(entries))
         elif url.path == "/api/info/":
             self.reply(200, server.info(query))
         elif url.path.rstrip("/") == "/api/morechildren":

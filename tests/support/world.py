@@ -8,8 +8,10 @@ import numpy as np
 from hackles.agents.forecaster import Forecaster
 from hackles.agents.keeper import Keeper
 from hackles.agents.shard import Shard
+from hackles.agents.thresholds import Thresholds
 from hackles.models.forecast.cues import Reading
 from hackles.runners.models import load_versions
+from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch
 from hackles.schemas.raw import to_event, to_label
 from hackles.schemas.records import Checkpoint
@@ -53,10 +55,15 @@ class Remembering:
         return lambda: Reading(*np.hsplit(np.array([self._known[body] for body in bodies]), [10]))
 
 
-def open_shard(store, reader, checkpoint, heat=3.5, announce=lambda *_: None, learn=True, **more):
-    versions = load_versions(store)
+def policies(**settings):
+    return Settings(**settings).policies()
+
+
+def open_shard(store, reader, checkpoint, announce=lambda *_: None, shared=False, **settings):
+    versions, learn = load_versions(store), settings.get("learn", True)
     forecaster = Forecaster(versions, learn, Keeper(versions, learn).catch_up)
-    return Shard(store, reader, forecaster, checkpoint, heat, announce, **more)
+    thresholds = Thresholds(policies(**settings))
+    return Shard(store, reader, forecaster, checkpoint, thresholds, announce, shared)
 
 
 def play(store, reader, records, size=2048, learn=True):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hackles.agents.versions import Versions
 from hackles.models.forecast import online
 from hackles.models.forecast.boosted import probabilities
-from hackles.schemas.models import Inputs, OnlineState, Whole
+from hackles.schemas.models import Inputs, Numbers, OnlineState, Whole
 from hackles.threads.features import Snapshot
 
 
@@ -26,6 +26,9 @@ class Forecaster:
         self, versions: Versions, learn: bool, catch_up: Callable[[int], None] = lambda time: None
     ) -> None:
         self._versions, self._learn, self._catch_up = versions, learn, catch_up
+
+    def starter_probabilities(self, inputs: Inputs) -> Numbers:
+        return probabilities(self._versions.starter.forest.logits(inputs))
 
     def forecast(self, snapshots: Sequence[Snapshot], inputs: Inputs) -> dict[str, Any]:
         starter, times = self._versions.starter, np.array([s.arrived for s in snapshots])

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 
 from hackles.agents.forecaster import Forecaster
 from hackles.agents.stamper import Stamper
+from hackles.agents.thresholds import Thresholds
 from hackles.models.forecast.cues import Reader, Reading
 from hackles.schemas.events import Batch, Event, Kind, Order
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
+from hackles.schemas.policy import Post
 from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
 from hackles.storage.store import Store, precedence
 from hackles.threads import features
@@ -46,7 +48,7 @@ class Shard:
         reader: Reader,
         forecaster: Forecaster,
         checkpoint: Checkpoint,
-        alert_heat: float,
+        thresholds: Thresholds,
         announce: Announce,
         shared: bool = False,
     ) -> None:
@@ -56,7 +58,9 @@ class Shard:
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce, network = announce, reader.scorer.network
         self._stamper = Stamper(store, network.name, network.typical_anger, shared)
-        self._engine = Engine(alert_heat)
+        self._engine = Engine(forecaster.starter_probabilities, thresholds.of)
+        self._thresholds = thresholds
+        thresholds.refresh()
         if checkpoint.batch:
             unsettled = store.unsettled(checkpoint)
             self._load({thread_id: (at, 0, 0, "") for thread_id, at in unsettled.items()})
@@ -145,6 +149,7 @@ class Shard:
 
     def _emit(self, until: int) -> None:
         live = self.checkpoint.live
+        self._thresholds.refresh()
         for output in self._engine.run(until, alert_from=until - STALE_SECONDS if live else 0):
             if output.snapshots:
                 self._forecast(output.snapshots)
@@ -172,14 +177,17 @@ class Shard:
 
     def _raise(self, alerts: list[Alert]) -> None:
         thread_ids = [alert.thread_id for alert in alerts]
-        told, titles = self._store.alerted(thread_ids), self._store.titles(thread_ids)
+        told = self._store.alerted(thread_ids)
+        posts = dict.fromkeys(thread_ids, Post()) | self._store.posts(thread_ids)
+        policy = self._thresholds.policies.of
+        alerts = [a for a in alerts if not policy(a.subreddit).exempts(posts[a.thread_id])]
         # A kill between storing and announcing: a person is spared a repeat, a topic a loss.
         if not self._shared:
             self._store.add_alerts(alerts, self.checkpoint.live)
         for alert in alerts:
             if alert.thread_id not in told:
                 self.counts["alerts"] += 1
-                self._announce(alert, titles.get(alert.thread_id, ""))
+                self._announce(alert, posts[alert.thread_id].title)
         if self._shared:
             self._store.add_alerts(alerts, self.checkpoint.live)
 

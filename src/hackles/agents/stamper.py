@@ -7,6 +7,7 @@ from msgspec.structs import astuple
 from hackles.models.forecast.cues import Reading, in_units
 from hackles.schemas.emotions import ANGER
 from hackles.schemas.events import Event, Item, Kind
+from hackles.schemas.inputs import TOPIC
 from hackles.schemas.records import Entry
 from hackles.storage.store import Store
 from hackles.threads.baseline import BUCKET, WINDOW, Baseline, baselines
@@ -48,8 +49,10 @@ class Stamper:
         entries = []
         for event, emotions, cues in zip(events, *map(in_units, reading), strict=True):
             baseline = self._baselines[event.subreddit.lower()]
-            stamps = emotions, self._model, *baseline.at(event.at), cues
+            usual, spread, topic = baseline.at(event.at)
+            stamps = emotions, self._model, usual, spread, cues, topic if cues else 0.0
             entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + stamps))
             if event.kind is Kind.COMMENT and emotions and not (event.bot or event.moderator):
-                baseline.add(event.at // BUCKET, 1, emotions[ANGER], emotions[ANGER] ** 2)
+                anger = emotions[ANGER]
+                baseline.add(event.at // BUCKET, 1, anger, anger**2, cues[TOPIC])
         return entries

@@ -8,11 +8,13 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from hackles.analysis.alerts import Level, alert_levels
 from hackles.analysis.discussions import Discussions, columns, load_discussions, surroundings
 from hackles.models.forecast import boosted, metrics
 from hackles.models.forecast.metrics import Flags, Groups
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Numbers
+from hackles.schemas.policy import Policies
 from hackles.schemas.records import HORIZONS
 from hackles.schemas.tables import Reader
 
@@ -56,9 +58,10 @@ class Backtest(Struct):
     mean_over: list[str]
     """The subreddits with `ENOUGH_FLAGS` controversial comments."""
     results: list[Result]
+    alerts: list[Level]
 
 
-def backtest(read: Reader, learning: bool) -> Backtest:
+def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
     comments, stored = load_discussions(read), columns(read, "probabilities")
     known = ~np.isnan(comments.controversial + comments.emotions[:, 0])
     flags, threads = comments.controversial[known] == 1, comments.thread[known]
@@ -91,7 +94,8 @@ def backtest(read: Reader, learning: bool) -> Backtest:
     if len(np.unique(threads)) >= FOLDS:
         for (model, horizon), table in zip(_PAPER, _paper_sets(comments), strict=True):
             results.append(result(model, horizon, _out_of_fold(table[known], flags, threads)))
-    return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results)
+    alerts = alert_levels(read, comments, policies)
+    return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results, alerts)
 
 
 def figures(flags: Flags, chances: Numbers, threads: Groups) -> Figures:

@@ -13,6 +13,8 @@ from hackles.cli.grafana import grafana
 from hackles.cli.monitor import demo, replay, watch
 from hackles.cli.results import export, status
 from hackles.cli.score import score
+from hackles.cli.serve import serve
+from hackles.cli.setup import alert, doctor, init
 from hackles.cli.train import train
 from hackles.schemas.errors import HacklesError
 
@@ -20,7 +22,7 @@ from hackles.schemas.errors import HacklesError
 @click.group(
     commands=[
         *(demo, watch, replay, score, export, status, explain, backtest, models, train),
-        *(listen, worker, keeper, grafana),
+        *(serve, init, doctor, alert, listen, worker, keeper, grafana),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -28,7 +30,9 @@ from hackles.schemas.errors import HacklesError
 def hackles() -> None:
     """Tells Reddit moderators that a thread is turning angry.
 
-    Start with `hackles demo`. Settings come from flags, HACKLES_* variables and hackles.toml.
+    Start with `hackles demo`, and then `hackles init`.
+
+    Settings come from flags, HACKLES_* variables and hackles.toml.
     """
 
 

@@ -30,6 +30,7 @@ The paper's models learnt from other threads of these files, later ones included
     help="Draw plots in this folder.",
 )
 @click.option("--data", metavar="DIR", help="Keep the replay in this folder, and reuse it.")
+@options.alert_heat
 @options.learn
 @options.model
 @options.config
@@ -41,7 +42,7 @@ def backtest(
     data: str | None,
     **flags: Any,
 ) -> None:
-    """Measure the forecasts on dump files that have Reddit's controversial flag.
+    """Measure forecasts and alerts on dump files that have Reddit's controversial flag.
 
     It replays them into a scratch store, so each forecast is made before its label is learnt.
     """
@@ -60,7 +61,7 @@ def backtest(
         settings = load_settings(data=data or scratch, **flags)
         run_replay(files, subreddit_names(subreddit), settings, announce=lambda *_: None)
         with reading(Folder(Path(settings.data)), None, "backtest") as read:
-            report = measures.backtest(read, settings.learn)
+            report = measures.backtest(read, settings.learn, settings.policies())
     click.echo(msgspec.json.encode(report) if as_json else _describe(report))
     if plots:
         from hackles.analysis.backtest_plots import write_plots
@@ -92,7 +93,34 @@ def _describe(report: "Backtest") -> str:
         f"\nThe mean is over the {counted(len(report.mean_over), 'subreddit')} with at least 100 "
         "such; the other figures are pooled."
     )
-    return "\n\n".join([by_subreddit] * (len(each) > 1) + [summary, overall, _LEGEND])
+    return "\n\n".join(
+        [by_subreddit] * (len(each) > 1) + [summary, overall, _LEGEND, *_alerts(report)]
+    )
+
+
+def _alerts(report: "Backtest") -> list[str]:
+    levels = report.alerts
+    head = "Next 20: times as controversial", "Times as angry", "Minutes of warning"
+    outcomes = table(
+        ("Sensitivity", "Alerts", "Of threads", "Rule", *head),
+        (
+            (
+                *(level.sensitivity, one.alerts, f"{level.share_of_threads:.1%}", one.rule),
+                *(figure(one.times_as_controversial, 2), figure(one.times_as_angry, 2)),
+                figure(one.minutes_of_warning, 0),
+            )
+            for level in levels
+            for one in level.outcomes
+        ),
+    )
+    daily = table(
+        ("Alerts a day, before the budget", *(level.sensitivity for level in levels)),
+        (
+            (f"r/{name}", *(figure(level.alerts_a_day[name], 1) for level in levels))
+            for name in levels[0].alerts_a_day
+        ),
+    )
+    return [daily, outcomes]
 
 
 def _name(result: "Result") -> tuple[str, object]:

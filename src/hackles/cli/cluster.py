@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hackles.cli import options
-from hackles.cli.monitor import subreddit_names
+from hackles.cli.monitor import watched
 
 
 def role(command: options.Command) -> options.Command:
@@ -18,7 +18,7 @@ def role(command: options.Command) -> options.Command:
 
 
 @click.command()
-@click.argument("subreddits", metavar="SUBREDDIT...", nargs=-1, required=True)
+@click.argument("subreddits", metavar="[SUBREDDIT]...", nargs=-1)
 @click.option("--data", metavar="DIR", help="Folder for the listener's place and secret.")
 @role
 def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
@@ -27,7 +27,8 @@ def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
         from hackles.runners import publish
         from hackles.runners.settings import load_settings
 
-        publish.listen(subreddit_names(subreddits), load_settings(**flags))
+        settings = load_settings(**flags)
+        publish.listen(watched(subreddits, settings), settings)
 
 
 @click.command()
@@ -50,7 +51,7 @@ def worker(**flags: Any) -> None:
 @options.learn
 @role
 def keeper(**flags: Any) -> None:
-    """Fetch labels and learn from them. A second keeper stands by."""
+    """Send alerts, fetch labels and learn. A second keeper stands by."""
     with suppress(KeyboardInterrupt):
         from hackles.runners.keeper import keep
         from hackles.runners.settings import load_settings

@@ -9,8 +9,9 @@ import click
 
 from hackles.cli import options
 from hackles.cli.results import reader
-from hackles.cli.text import figure, moment, plain, table
+from hackles.cli.text import figure, moment, table
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.words import plain
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader

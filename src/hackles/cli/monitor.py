@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,9 +11,9 @@ import click
 from hackles.cli import options
 from hackles.cli.forecasts import describe, explained
 from hackles.cli.results import reader
-from hackles.cli.text import moment, plain
+from hackles.cli.text import moment
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted
+from hackles.schemas.words import counted, plain
 
 if TYPE_CHECKING:
     from hackles.agents.shard import Announce
@@ -22,11 +23,15 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--data", metavar="DIR", help="Keep the results in this folder.")
+@click.option(
+    "--serve/--no-serve", default=None, help="Then serve the console.  [default: in a terminal]"
+)
+@options.console
 @options.publish
 @options.model
 @options.alert_heat
-def demo(data: str | None, kafka: str | None, **flags: Any) -> None:
-    """Play a synthetic day through the real pipeline."""
+def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) -> None:
+    """Play a synthetic day through the real pipeline, and show it in the console."""
     from tempfile import TemporaryDirectory
 
     from hackles.runners.settings import load_settings
@@ -48,6 +53,14 @@ def demo(data: str | None, kafka: str | None, **flags: Any) -> None:
         with reader("demo", {"data": settings.data}) as read:
             for forecast in explained(read, [], None, top=2):
                 click.echo(describe(forecast))
+        if sys.stdout.isatty() if serve is None else serve:
+            from hackles.runners import console
+
+            click.echo("Press Ctrl-C to stop.", err=True)
+            with suppress(KeyboardInterrupt):
+                console.serve(settings)
+        else:
+            click.echo("`hackles demo --serve` shows all this in the web console.", err=True)
     click.echo(
         f"Look closer with `hackles export threads --data {data}`."
         if data
@@ -57,19 +70,24 @@ def demo(data: str | None, kafka: str | None, **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("subreddits", metavar="SUBREDDIT...", nargs=-1, required=True)
+@click.argument("subreddits", metavar="[SUBREDDIT]...", nargs=-1)
 @options.store
+@options.console
 @options.model
 @options.alert_heat
 @options.learn
 @options.config
 def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
-    """Monitor subreddits live, and print an alert when a thread turns angry."""
+    """Monitor subreddits live, with alerts and the console.
+
+    With no SUBREDDIT, it takes those in the settings.
+    """
     from hackles.runners import watch as runner
     from hackles.runners.settings import load_settings
 
+    settings = load_settings(**flags)
     try:
-        runner.watch(subreddit_names(subreddits), load_settings(**flags), _print_alert)
+        runner.watch(watched(subreddits, settings), settings, _print_alert)
     except KeyboardInterrupt:
         click.echo("Stopped. The same command carries on from here.", err=True)
 
@@ -77,13 +95,14 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 @options.subreddit
+@click.option("--notify", is_flag=True, help="Send its alerts by the routes in the settings.")
 @options.store
 @options.publish
 @options.model
 @options.alert_heat
 @options.learn
 @options.config
-def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> None:
+def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **flags: Any) -> None:
     """Run dump files through the pipeline, then exit.
 
     FILE holds comments or submissions as JSON lines, in any order: plain, .zst, .gz, .bz2 or .xz,
@@ -94,8 +113,23 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], **flags: Any) -> 
     for name in ("clickhouse", "model", "device", "alert_heat", "learn"):
         if flags["kafka"] and flags[name] is not None:
             raise click.UsageError(f"With --kafka, `{name}` is a setting of the workers.")
-    announce = None if flags["kafka"] else _print_alert
-    run_replay(files, subreddit_names(subreddit), load_settings(**flags), announce)
+    names, settings = subreddit_names(subreddit), load_settings(**flags)
+    if not notify:
+        run_replay(files, names, settings, None if flags["kafka"] else _print_alert)
+        return
+    if flags["kafka"]:
+        raise click.UsageError("A cluster sends no messages for a replay: leave out --notify.")
+    from hackles.runners.alerts import Routing, notify_of_replay
+
+    routing, times = Routing(settings), []
+
+    def announce(alert: "Alert", title: str) -> None:
+        times.append(alert.at)
+        _print_alert(alert, title)
+
+    run_replay(files, names, settings, announce)
+    if failed := notify_of_replay(settings, routing, times):
+        raise HacklesError(f"{counted(failed, 'message')} not sent. The same command tries again.")
 
 
 def run_replay(
@@ -132,6 +166,12 @@ def run_replay(
         click.echo(f"The input has no posts or comments{wanted}.", err=True)
     if damage:
         raise HacklesError("\n".join(map(str, damage)) + f" What came before it is {done}.")
+
+
+def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
+    if names := subreddit_names(typed) or list(settings.policies().own):
+        return names
+    raise click.UsageError("Name a subreddit, or run `hackles init`.")
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:

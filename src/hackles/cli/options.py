@@ -14,6 +14,9 @@ server = click.option("--clickhouse", metavar="URL", help="A ClickHouse server."
 publish = click.option(
     "--kafka", metavar="HOST:PORT", help="Publish to a cluster's workers, and store nothing here."
 )
+console = click.option(
+    "--console-port", type=int, help="The console's port.  [default: 8470, or any free one]"
+)
 
 
 def store(command: Command) -> Command:

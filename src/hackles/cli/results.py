@@ -25,6 +25,7 @@ TABLES = (
     "forecasts",
     "labels",
     "alerts",
+    "actions",
     "dead-letters",
     "gaps",
 )

@@ -1,17 +1,8 @@
 """Text for a terminal."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from math import isnan
-
-_CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def plain(text: str, longest: int = 300) -> str:
-    """Users' text on one line, unable to move the cursor or reorder what follows it."""
-    text = " ".join(_CONTROLS.sub(" ", text).split())
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def moment(seconds: int) -> str:

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from hackles.agents.keeper import Keeper
 from hackles.agents.labeler import Labeler
+from hackles.runners.alerts import Routing, alerting
 from hackles.runners.cluster import open_cluster
 from hackles.runners.live import open_reddit
 from hackles.runners.models import load_versions
@@ -18,17 +19,19 @@ from hackles.streams.kafka import Election
 log = logging.getLogger(__name__)
 TURN_SECONDS = 2
 PATIENCE_SECONDS = 300
-LABEL_REQUESTS = 25  # a minute: what the listener leaves of the rate limit
+LABEL_REQUESTS = 25  # a minute: what the listener and the patrol leave of the rate limit
 ABANDONED_SECONDS = 600
 
 
 def keep(settings: Settings) -> None:
     """Runs until it is interrupted."""
     reddit = open_reddit(settings) if settings.reddit_client_id else None
+    routing = Routing(settings)
     with (
         server_store(settings.clickhouse, "keeper") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
         closing(Election(open_cluster(settings))) as election,
+        alerting(settings, routing, settings.console_address(), election.holds) as check_alerting,
     ):
         versions, replays = load_versions(store), Replays(store)
         delay = settings.label_seconds
@@ -40,6 +43,7 @@ def keep(settings: Settings) -> None:
         while True:
             leads = election.leads(TURN_SECONDS)
             LEADER.set(leads)
+            check_alerting()
             if leads != bool(keeper):
                 log.info("Leading" if leads else "Standing by")
             if leads:

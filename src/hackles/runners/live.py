@@ -15,7 +15,8 @@ NO_CREDENTIALS = """\
 Following Reddit live needs Reddit API credentials, and {missing} not set.
 
 If you have a Reddit app, its id and secret are at https://www.reddit.com/prefs/apps.
-Put them in hackles.toml, or in HACKLES_REDDIT_CLIENT_ID and its like:
+Run `hackles init`, or put them in hackles.toml
+or in HACKLES_REDDIT_CLIENT_ID and its like:
 
     reddit_client_id = "..."
     reddit_client_secret = "..."
@@ -31,7 +32,7 @@ These work without credentials:
     hackles score FILE      emotions for any comments"""
 
 
-def open_reddit(settings: Settings) -> Reddit:
+def open_reddit(settings: Settings, sign_in: bool = False) -> Reddit:
     needed = ("reddit_client_id", "reddit_client_secret", "reddit_username")
     if missing := [name for name in needed if not getattr(settings, name)]:
         verb = "is" if len(missing) == 1 else "are"
@@ -42,6 +43,7 @@ def open_reddit(settings: Settings) -> Reddit:
         settings.reddit_username.rpartition("/")[2],
         settings.reddit_api_url,
         settings.reddit_auth_url,
+        *(settings.reddit_password, settings.reddit_refresh_token.strip()) if sign_in else (),
     )
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from hackles.agents.forecaster import Forecaster
 from hackles.agents.keeper import Keeper
 from hackles.agents.shard import Announce, Shard
+from hackles.agents.thresholds import Thresholds
 from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
@@ -32,8 +33,9 @@ def replay(
             damage = sort_dumps(sorter, paths, subreddits, settings)
             keeper = Keeper(versions, settings.learn)
             forecaster = Forecaster(versions, settings.learn, keeper.catch_up)
+            thresholds = Thresholds(settings.policies())
             open_shard = partial(
-                Shard, store, reader, forecaster, alert_heat=settings.alert_heat, announce=announce
+                Shard, store, reader, forecaster, thresholds=thresholds, announce=announce
             )
 
             # A replay that was killed ends where it stopped. This one then continues it, just

@@ -3,38 +3,54 @@
 import difflib
 import math
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+from msgspec import Meta, field
 from platformdirs import user_data_dir
 
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.policy import Policies, Policy
+from hackles.schemas.raw import subreddit_name
 from hackles.schemas.records import LABEL_HOURS
 
+CONSOLE_PORT = 8470
 _SERVER = r" *(kafka://)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})? *"
-Address = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]")]
+_LISTS = {"notify": r"\s+", "exempt": r"\s*,\s*", "exempt_flairs": r"\s*,\s*"}
+Address = Annotated[str, Meta(pattern=r"^https?://[^/\s]")]
+Kind = TypeVar("Kind")
+Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
-class Settings(msgspec.Struct, frozen=True):
-    data: Annotated[str, msgspec.Meta(min_length=1)] = user_data_dir("hackles", appauthor=False)
+class Settings(Policy, frozen=True, kw_only=True):
+    """Its own policy is that of any subreddit without a table in `subreddits`."""
+
+    data: Annotated[str, Meta(min_length=1)] = user_data_dir("hackles", appauthor=False)
     clickhouse: str | None = None
     model: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    alert_heat: Annotated[float, msgspec.Meta(gt=0)] = 3.5
     learn: bool = True
-    label_hours: Annotated[float, msgspec.Meta(gt=0, le=24 * 30)] = LABEL_HOURS
-    poll_seconds: Annotated[float, msgspec.Meta(gt=0, le=600)] = 5
+    label_hours: Annotated[float, Meta(gt=0, le=24 * 30)] = LABEL_HOURS
+    poll_seconds: Annotated[float, Meta(gt=0, le=600)] = 5
+    subreddits: dict[str, dict[str, Any]] = field(default_factory=dict)
     reddit_client_id: str = ""
     reddit_client_secret: str = ""
-    reddit_username: Annotated[str, msgspec.Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
+    reddit_username: Annotated[str, Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
+    reddit_password: str = ""
+    reddit_refresh_token: str = ""
     reddit_api_url: Address = "https://oauth.reddit.com"
     reddit_auth_url: Address = "https://www.reddit.com"
-    kafka: Annotated[str, msgspec.Meta(pattern=rf"^{_SERVER}(,{_SERVER})*$")] = "127.0.0.1:9092"
-    kafka_prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "hackles"
-    kafka_partitions: Annotated[int, msgspec.Meta(ge=1, le=1024)] = 4
+    console_host: str = "127.0.0.1"
+    console_port: Port | None = None
+    console_url: Annotated[str, Meta(pattern=r"^(https?://[\w.:\[\]-]{1,200}/?)?$")] = ""
+    console_users: dict[str, Annotated[str, Meta(min_length=12)]] = field(default_factory=dict)
+    kafka: Annotated[str, Meta(pattern=rf"^{_SERVER}(,{_SERVER})*$")] = "127.0.0.1:9092"
+    kafka_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "hackles"
+    kafka_partitions: Annotated[int, Meta(ge=1, le=1024)] = 4
     kafka_tls: bool = False
     kafka_ca_file: str = ""
     kafka_cert_file: str = ""
@@ -43,17 +59,36 @@ class Settings(msgspec.Struct, frozen=True):
     kafka_username: str = ""
     kafka_password: str = ""
     metrics_host: str = "127.0.0.1"
-    metrics_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 0
+    metrics_port: Port = 0
     grafana_token: str = ""
 
     @property
     def label_seconds(self) -> int:
         return math.ceil(3600 * self.label_hours)
 
+    def console_address(self) -> str:
+        """Where links in messages lead, unless this process serves the console itself."""
+        return (
+            self.console_url.rstrip("/") or f"http://127.0.0.1:{self.console_port or CONSOLE_PORT}"
+        )
+
+    def policies(self) -> Policies:
+        shared = {name: getattr(self, name) for name in Policy.__struct_fields__}
+        own = {}
+        for typed, values in self.subreddits.items():
+            source = f"[subreddits.{typed}]"
+            if (name := subreddit_name(typed)) in own:
+                raise HacklesError(f"The settings have two tables for r/{name}.")
+            own[name] = convert(shared | _checked(values, shared, source), Policy, source)
+        return Policies(Policy(**shared), own)
+
+
+def settings_path(config: str | None) -> Path:
+    return Path(config or os.environ.get("HACKLES_CONFIG") or "hackles.toml").expanduser()
+
 
 def load_settings(config: str | None = None, **flags: object) -> Settings:
-    names = Settings.__struct_fields__
-    path = Path(config or os.environ.get("HACKLES_CONFIG") or "hackles.toml").expanduser()
+    names, path = Settings.__struct_fields__, settings_path(config)
     named = config or os.environ.get("HACKLES_CONFIG")
     layers: dict[str, Mapping[str, object]] = {
         str(path): _read(path) if named or path.exists() else {},
@@ -64,21 +99,45 @@ def load_settings(config: str | None = None, **flags: object) -> Settings:
     }
     merged: dict[str, object] = {}
     for source, values in layers.items():
-        for name in values.keys() - names:
+        if "data" in values:  # the folder that was asked for beats a server that was not
+            merged.pop("clickhouse", None)
+        merged |= _checked(values, names, source)
+        settings = convert(merged, Settings, source)
+    policies = settings.policies()
+    for policy in (policies.default, *policies.own.values()):
+        if policy.webhook and len(policy.webhook_secret) < 16:
+            raise HacklesError("`webhook` needs a `webhook_secret` of 16 characters or more.")
+    return settings
+
+
+def _checked(values: Mapping[str, object], names: Collection[str], source: str) -> dict[str, Any]:
+    """With no unknown name, and with lists and tables where text stands for them."""
+    checked: dict[str, Any] = dict(values)
+    for name, value in values.items():
+        if name not in names:
             near = difflib.get_close_matches(name.lower(), names, 1)
             advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(names)}."
+            if name in Settings.__struct_fields__:
+                advice = "It goes at the top of the file, above every [table]."
             raise HacklesError(f"{source}: there is no setting `{name}`. {advice}")
-        if "data" in values:
-            merged.pop(
-                "clickhouse", None
-            )  # the folder that was asked for beats a server that was not
-        merged |= values
-        try:
-            settings = msgspec.convert(merged, Settings, strict=False)
-        except msgspec.ValidationError as error:
-            problem, _, name = str(error).rpartition(" - at `$.")
-            raise HacklesError(f"Bad setting `{name} in {source}: {problem}.") from None
-    return settings
+        if name in _LISTS and isinstance(value, str):
+            checked[name] = list(filter(None, re.split(_LISTS[name], value.strip())))
+        elif name == "console_users" and isinstance(value, str):
+            checked[name] = dict(user.partition(":")[::2] for user in value.split())
+        elif name == "subreddits" and isinstance(value, str | list):
+            listed = value.replace(",", " ").split() if isinstance(value, str) else value
+            checked[name] = {str(subreddit): {} for subreddit in listed}
+    return checked
+
+
+def convert(values: Mapping[str, object], kind: type[Kind], source: str) -> Kind:
+    try:
+        return msgspec.convert(values, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).partition(" - at `$.")
+        if name.startswith("quiet_hours"):
+            problem = 'it should look like "23:00-07:00"'
+        raise HacklesError(f"Bad setting {name and f'`{name} '}in {source}: {problem}.") from None
 
 
 def _read(path: Path) -> dict[str, object]:

@@ -11,6 +11,9 @@ from hackles.agents.forecaster import Forecaster
 from hackles.agents.keeper import Keeper
 from hackles.agents.labeler import Labeler
 from hackles.agents.shard import Announce, Shard
+from hackles.agents.thresholds import Thresholds
+from hackles.runners.alerts import Routing, alerting
+from hackles.runners.console import console
 from hackles.runners.live import open_reddit, polls
 from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
@@ -18,6 +21,7 @@ from hackles.schemas.raw import author_hash
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
+from hackles.storage.incidents import Incidents
 from hackles.streams.listener import Listener
 
 log = logging.getLogger(__name__)
@@ -27,9 +31,14 @@ REPORT_SECONDS = 600
 def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> None:
     """Runs until it is interrupted, or Reddit refuses it."""
     reddit, folder = open_reddit(settings), Folder(Path(settings.data))
-    reader = load_reader(settings)
+    routing, reader = Routing(settings), load_reader(settings)
 
-    with writing(folder, settings.clickhouse, "watch") as store, ThreadPoolExecutor(1) as aside:
+    with (
+        writing(folder, settings.clickhouse, "watch") as store,
+        console(settings) as address,
+        alerting(settings, routing, address) as check_alerting,
+        ThreadPoolExecutor(1) as aside,
+    ):
         secret, name = folder.secret(), "watch"
         if settings.clickhouse:  # installations that share a server each keep their own place
             name += "-" + hashlib.sha256(secret).hexdigest()[:8]
@@ -37,7 +46,8 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
         checkpoint = next(stored, Checkpoint(name, live=True))
         versions = load_versions(store)
         forecaster = Forecaster(versions, settings.learn)
-        shard = Shard(store, reader, forecaster, checkpoint, settings.alert_heat, announce)
+        thresholds = Thresholds(settings.policies(), Incidents(store.client))
+        shard = Shard(store, reader, forecaster, checkpoint, thresholds, announce)
         labeler = Labeler(reddit, versions.store, subreddits, settings.label_seconds)
         keeper = Keeper(versions, settings.learn)
 
@@ -50,6 +60,7 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
         next_report = 0
         for batch in polls(listener, subreddits, settings):
             shard.process(batch)
+            check_alerting()
             now = int(time.time())
             store.add_labels(labeler.fetch(now))
             if not keeping or keeping.done():

@@ -46,6 +46,8 @@ class Event(Item):
     text: str
     """A comment's body or a post's title."""
     selftext: str
+    flair: str = ""
+    stickied: bool = False
 
 
 class DeadLetter(Struct):

@@ -8,6 +8,7 @@ VERSION: Final = 1
 HEADS: Final = ("contested", "downvoted", "disputing", "topic")
 """Read from the wording: that a comment will split the votes, that it will lose them, that it
 answers a comment which does, and that its thread has many such. Each is 0.5 for a typical text."""
+TOPIC: Final = HEADS.index("topic")
 FEELINGS: Final = ("anger", "other_negative", "love", "amusement")
 SHAPES: Final = ("length", "question", "quotation", "link")
 CUES: Final = (*HEADS, *FEELINGS, *SHAPES)

@@ -93,7 +93,7 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
     if not isinstance(subreddit, str) or not SUBREDDIT.fullmatch(subreddit):
         raise BadRecordError("`subreddit` is missing or not a subreddit's name")
     created = _created(record.get("created_utc"))
-    name = record.get("author")
+    name, flair = record.get("author"), kind is Kind.POST and record.get("link_flair_text")
     if not name or not isinstance(name, str) or name == "[deleted]":
         name = f"/{kind}/{item_id}"  # no user has this name, so deleted authors stay distinct
     return Event(
@@ -111,6 +111,8 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
         poster=kind is Kind.POST or record.get("is_submitter") is True,
         text=text,
         selftext=selftext,
+        flair=_SURROGATE.sub("\ufffd", flair[:200]) if isinstance(flair, str) else "",
+        stickied=kind is Kind.POST and record.get("stickied") is True,
     )
 
 

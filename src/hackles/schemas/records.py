@@ -25,6 +25,8 @@ class Entry(Item):
     """The subreddit's baseline at `at`: a mean and a standard deviation."""
     cues: list[int] = field(default_factory=list)
     """In `UNIT`s, for each of `CUES`. Empty if the text was gone, or stored in format 1."""
+    usual_topic: float = 0.0
+    """The subreddit's mean of the topic cue at `at`; 0 where there are no cues."""
 
 
 class ThreadSummary(Struct, gc=False):

@@ -39,6 +39,13 @@ def writing(folder: Folder, url: str | None, command: str, create: bool = True) 
 
 
 @contextmanager
+def another(folder: Folder, url: str | None) -> Iterator[Store]:
+    """A second connection to a store that is open, for a thread that must not wait on the first."""
+    with closing(connect_server(url) if url else connect_embedded(folder.database)) as client:
+        yield Store(client)
+
+
+@contextmanager
 def server_store(url: str | None, command: str) -> Iterator[Store]:
     if not url:
         raise HacklesError(
@@ -50,10 +57,12 @@ def server_store(url: str | None, command: str) -> Iterator[Store]:
 
 
 @contextmanager
-def reading(folder: Folder, url: str | None, command: str) -> Iterator[Reader]:
+def reading(
+    folder: Folder, url: str | None, command: str, create: bool = False
+) -> Iterator[Reader]:
     with explained(), ExitStack() as stack:
         if url:
-            client = connect_server(url, create=False)
+            client = connect_server(url, create)
         else:
             _require_store(folder)
             busy = retry_if_exception_type(BusyError)

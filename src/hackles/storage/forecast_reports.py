@@ -78,6 +78,11 @@ REPORTS = {
             SELECT starter, subreddit, max(at) FROM online_states
             WHERE starter = {starter:String} GROUP BY starter, subreddit
         ) ORDER BY labels DESC, subreddit""",
+    "heats": "SELECT id, heat FROM snapshots FINAL WHERE may_alert",
+    "post-marks": f"""
+        SELECT thread_id, subreddit, flair, stickied, bot, moderator
+        FROM (SELECT * FROM journal FINAL WHERE kind = {Kind.POST.value}) AS post
+        JOIN (SELECT * FROM texts FINAL WHERE kind = {Kind.POST.value}) AS words USING thread_id""",
     "probabilities": f"SELECT id, {_EACH_HORIZON} FROM forecasts FINAL GROUP BY thread_id, id",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},

@@ -60,6 +60,10 @@ EXPORTS = {
     "alerts": f"""
         SELECT thread_id, subreddit, at, reasons, round(heat, 3) AS heat, title, comment_id, link
         FROM standing_alerts {_TITLES} ORDER BY at, thread_id""",
+    "actions": """
+        SELECT thread_id, subreddit, intDiv(at_ms, 1000) AS at, who, action,
+            nullIf(a.until, 0) AS until, nullIf(a.comment_id, '') AS comment_id
+        FROM actions AS a FINAL ORDER BY at_ms""",
     "dead-letters": "SELECT source, reason FROM dead_letters FINAL ORDER BY length(source), source",
     "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
 }

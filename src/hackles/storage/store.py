@@ -8,8 +8,10 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from hackles.schemas.emotions import ANGER
+from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label
+from hackles.schemas.inputs import TOPIC
+from hackles.schemas.policy import Post
 from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
 from hackles.storage.database import Columns, Database
 
@@ -45,11 +47,12 @@ class Store(Database):
             yield from ((thread_id, found.get(thread_id, [])) for thread_id in part)
 
     def anger_sums(self, model: str, start: int, end: int, bucket: int) -> list[Any]:
-        """By subreddit and `bucket` seconds: people's comments, their anger, and its squares."""
+        """By subreddit and `bucket` seconds: the sums that a baseline takes."""
         return self._query(
             f"""
             SELECT lower(subreddit) AS name, intDiv(at, {{bucket:UInt32}}) AS period, count(),
-                sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger)
+                sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger),
+                sum(if(empty(cues), {UNIT // 2}, cues[{TOPIC + 1}]))
             FROM journal FINAL
             WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND kind = {Kind.COMMENT.value}
                 AND emotion_model = {{model:String}}
@@ -96,17 +99,21 @@ class Store(Database):
         )
         return dict(rows)
 
-    def titles(self, thread_ids: Collection[str]) -> dict[str, str]:
+    def posts(self, thread_ids: Collection[str]) -> dict[str, Post]:
+        chosen = f"thread_id IN {{threads:Array(String)}} AND kind = {Kind.POST.value}"
         rows = self._query(
-            "SELECT thread_id, text FROM texts "
-            "WHERE thread_id IN {threads:Array(String)} AND kind = {kind:UInt8}",
+            f"""
+            SELECT thread_id, text, flair, stickied, bot, moderator
+            FROM (SELECT * FROM texts WHERE {chosen}) AS words
+            LEFT JOIN (SELECT thread_id, bot, moderator FROM journal WHERE {chosen}) AS marks
+                USING thread_id
+            """,
             threads=list(thread_ids),
-            kind=Kind.POST.value,
         )
-        return dict(rows)
+        return {thread_id: Post(*fields) for thread_id, *fields in rows}
 
     def add_texts(self, events: Sequence[Event]) -> None:
-        names = ("thread_id", "kind", "id", "text", "selftext")
+        names = ("thread_id", "kind", "id", "text", "selftext", "flair", "stickied")
         self._insert("texts", names, list(map(attrgetter(*names), events)))
 
     def add_entries(self, entries: Sequence[Entry], shard: str, batch: int) -> None:

@@ -180,7 +180,7 @@ class Election:
     """Of all who stand, the one that Kafka gives the keeper topic's only partition leads."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
+        self._cluster, self._leads = cluster, False
         with cluster.explained():
             self._consumer = KafkaConsumer(
                 cluster.topic("keeper"),
@@ -197,7 +197,12 @@ class Election:
         """Blocks for `wait` seconds. The lead cannot pass on between calls, short of a timeout."""
         with self._cluster.explained():
             self._consumer.poll(1000 * wait)
-        return bool(self._consumer.assignment())
+        self._leads = bool(self._consumer.assignment())
+        return self._leads
+
+    def holds(self) -> bool:
+        """What `leads` last found. Any thread may ask."""
+        return self._leads
 
     def close(self) -> None:
         self._consumer.close(timeout_ms=2_000)

@@ -19,7 +19,7 @@ REQUESTS_A_MINUTE = 95  # Reddit allows 100
 _back_off = wait_exponential(max=120)
 _BAD_CREDENTIALS = (
     "Reddit refused the credentials. Check reddit_client_id and reddit_client_secret, "
-    "and that the app still has access to the Data API."
+    "any password or token, and that the app still has access to the Data API."
 )
 
 
@@ -57,21 +57,33 @@ def _refusal(path: str, response: Any) -> HacklesError:
 
 
 class Reddit:
-    """Read-only. Not for use from two threads."""
+    """Read-only, unless it is given a user's password or token. Not for use from two threads."""
 
     def __init__(
-        self, client_id: str, client_secret: str, username: str, api_url: str, auth_url: str
+        self,
+        client_id: str,
+        client_secret: str,
+        username: str,
+        api_url: str,
+        auth_url: str,
+        password: str = "",
+        refresh_token: str = "",
     ) -> None:
+        self.signed_in = bool(password or refresh_token)
+        as_user = password and not refresh_token
         self._praw = praw.Reddit(
             client_id=client_id,
             client_secret=client_secret,
             user_agent=f"python:hackles:{version('hackles')} (by /u/{username})",
             oauth_url=api_url,
             reddit_url=auth_url,
+            username=username if as_user else None,
+            password=password if as_user else None,
+            refresh_token=refresh_token or None,
             check_for_updates=False,
             check_for_async=False,
         )
-        self._praw.read_only = True
+        self._praw.read_only = not self.signed_in
         self._sent: deque[float] = deque(maxlen=REQUESTS_A_MINUTE)
 
     def sent_in_last_minute(self) -> int:
@@ -85,12 +97,24 @@ class Reddit:
 
     def get_once(self, path: str, **parameters: str | int) -> Any:
         """As `get`, but raises `OutageError` too."""
+        return self._request("GET", path, params=parameters)
+
+    def write_to_moderators(self, subreddit: str, subject: str, text: str) -> None:
+        form = {"to": f"#{subreddit}", "subject": subject, "text": text}
+        if (
+            errors := self._request("POST", "/api/compose/", data=form)
+            .get("json", {})
+            .get("errors")
+        ):
+            raise UnavailableError(f"Reddit refused the modmail: {errors[0][0]}")
+
+    def _request(self, method: str, path: str, **content: Any) -> Any:
         # PRAW follows Reddit's rate-limit headers. This holds where they are missing.
         if len(self._sent) == REQUESTS_A_MINUTE:
             time.sleep(max(0, self._sent[0] + 60 - time.monotonic()))
         self._sent.append(time.monotonic())
         try:
-            reply = self._praw.request(method="GET", path=path, params=parameters)
+            reply = self._praw.request(method=method, path=path, **content)
         except exceptions.ResponseException as error:
             raise _refusal(path, error.response) from None
         except exceptions.RequestException as error:

@@ -1,18 +1,18 @@
 """Applies journal entries and fires timers in event time. Deterministic; does no I/O."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
-from math import inf
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
 
 from hackles.schemas.events import Kind, Order
+from hackles.schemas.models import Inputs, Numbers
 from hackles.schemas.records import HORIZONS, Alert, Entry, ThreadSummary
-from hackles.threads.features import Snapshot
+from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import Thread, summarise
 
 FOREVER = 2**62
@@ -20,6 +20,8 @@ RESIDENT_ENTRIES = 150_000
 """Idle threads are evicted, longest idle first, while the engine holds more entries than this."""
 OUTPUT_SNAPSHOTS = 20_000
 _TIMER = 0  # sorts before any entry of the same second
+_Step = tuple[Thread, Entry | None, Snapshot]
+"""A comment's arrival or, with no entry, a timer."""
 
 
 class Output(Struct):
@@ -35,8 +37,11 @@ class Engine:
     was known before its time, however the entries were batched.
     """
 
-    def __init__(self, alert_heat: float) -> None:
-        self._alert_heat = alert_heat
+    def __init__(
+        self, forecast: Callable[[Inputs], Numbers], threshold: Callable[[str], float]
+    ) -> None:
+        """`forecast` gives probabilities, and `threshold` a subreddit's heat for an alert."""
+        self._forecast, self._threshold = forecast, threshold
         self._threads: OrderedDict[str, Thread] = OrderedDict()
         self._resident = 0
         self._queue: list[tuple[Any, ...]] = []
@@ -66,9 +71,12 @@ class Engine:
         past = [entry for entry in ordered if entry.order < emit_from]
         thread.entries = len(past)
         self._resident += len(past)
+        steps: list[_Step] = []
         for entry in past:
-            thread.apply(entry, self._alert_heat)
+            if snapshot := thread.apply(entry):
+                steps.append((thread, entry, snapshot))
             self._set_timers(thread, entry, after=past[-1].at)
+        self._heat(steps, alert_from=0)
         # Within the second of `emit_from`, only the rebuild can tell on which side the alert lies.
         thread.alerted = alerted_at < emit_from[0] or (
             alerted_at == emit_from[0] and thread.alerted
@@ -90,7 +98,8 @@ class Engine:
         Entries before `alert_from` raise no alert.
         """
         queue, threads = self._queue, self._threads
-        output, changed = Output(), {}
+        steps: list[_Step] = []
+        changed = {}
         while queue and queue[0][0] <= until:
             work = heappop(queue)
             thread: Thread = work[-2]
@@ -98,24 +107,35 @@ class Engine:
                 continue  # it has been loaded again since
             thread.scheduled -= 1
             if work[1] == _TIMER:
-                output.snapshots.append(thread.snapshot(*work[-1]))
+                steps.append((thread, None, thread.snapshot(*work[-1])))
             else:
-                self._apply(thread, work[-1], output, alert_from)
+                if snapshot := thread.apply(entry := work[-1]):
+                    steps.append((thread, entry, snapshot))
+                self._set_timers(thread, entry, after=entry.at)
                 changed[thread.id] = thread
-            if len(output.snapshots) >= OUTPUT_SNAPSHOTS:
-                yield output
-                output = Output()
+            if len(steps) >= OUTPUT_SNAPSHOTS:
+                yield self._heat(steps, alert_from)
+                steps = []
+        output = self._heat(steps, alert_from)
         output.threads = summarise([t for t in changed.values() if t.applied == t.entries])
         self._evict()
         yield output
 
-    def _apply(self, thread: Thread, entry: Entry, output: Output, alert_from: int) -> None:
-        if alert := thread.apply(entry, self._alert_heat if entry.at >= alert_from else inf):
-            output.alerts.append(alert)
-        if entry.kind == Kind.COMMENT and not entry.backfilled_at:
-            position = len(thread.positions) - 1
-            output.snapshots.append(thread.snapshot(entry.id, position, 0, entry.at))
-        self._set_timers(thread, entry, after=entry.at)
+    def _heat(self, steps: list[_Step], alert_from: int) -> Output:
+        """A second pass in the same order, so that all its arrivals are forecast in one call."""
+        output, arrivals = Output(), [snapshot for _, entry, snapshot in steps if entry]
+        forecasts = iter(self._forecast(input_matrix(arrivals)).tolist() if arrivals else ())
+        for thread, entry, snapshot in steps:
+            if entry:
+                snapshot.may_alert = thread.heat.add(entry, next(forecasts))
+                if entry.backfilled_at:
+                    continue
+                fresh = snapshot.may_alert and not thread.alerted and entry.at >= alert_from
+                if fresh and thread.heat.value >= self._threshold(thread.subreddit):
+                    output.alerts.append(thread.alert(entry))
+            snapshot.heat = thread.heat.value
+            output.snapshots.append(snapshot)
+        return output
 
     def _set_timers(self, thread: Thread, entry: Entry, after: int) -> None:
         if entry.kind != Kind.COMMENT:

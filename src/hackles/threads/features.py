@@ -26,7 +26,6 @@ NUMBERS = (
     "reply_delay",
     "replies",
     "descendants",
-    "heat",
 )
 TONES = (
     "predecessor_tone",
@@ -58,6 +57,10 @@ class Snapshot(Struct, gc=False):
     """In the order of `ON_ARRIVAL`, `CUES` and `CHANGING`."""
     cues: tuple[CueSum, ...]
     """In the order of `SETS`."""
+    heat: float = 0.0
+    """It rests on forecasts, so it is set after the rest."""
+    may_alert: bool = False
+    """On arrival: whether this comment would raise an alert, given heat enough."""
 
 
 def feature_columns(snapshots: Sequence[Snapshot]) -> dict[str, NDArray[Any]]:
@@ -65,6 +68,8 @@ def feature_columns(snapshots: Sequence[Snapshot]) -> dict[str, NDArray[Any]]:
     columns = dict(zip(NUMBERS, _matrix([s.numbers for s in snapshots]).T, strict=True))
     for index, name in enumerate(TONES):
         columns[name] = means([s.tones[index] for s in snapshots]).astype(np.float32)
+    columns["heat"] = np.array([s.heat for s in snapshots], np.float32)
+    columns["may_alert"] = np.array([s.may_alert for s in snapshots])
     return columns
 
 

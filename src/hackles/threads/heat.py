@@ -1,18 +1,30 @@
-"""How far a thread's recent anger stands above what is usual in its subreddit."""
+"""How far a thread stands above what is usual in its subreddit, in anger and in forecasts."""
 
-from math import sqrt
+from math import exp, sqrt
 from typing import NamedTuple
 
 from hackles.schemas.emotions import ANGER, UNIT
+from hackles.schemas.inputs import TOPIC
 from hackles.schemas.records import Entry
 from hackles.schemas.words import duration
 
 HALF_LIFE_COMMENTS = 20
 HALF_LIFE_SECONDS = 6 * 3600
 DOUBT = 4.0  # holds heat down while a thread has few comments
+ANGER_WEIGHT, FORECAST_WEIGHT, TOPIC_WEIGHT = 0.65, 0.2, 0.2
+TOPIC_SPREAD = 1 / 12
 ANGRY = 1.0  # standard deviations above the usual
 RECENT = 12
-FEWEST_ANGRY = 4
+FEWEST_ANGRY = 3
+
+
+def usual_forecast(usual_topic: float) -> float:
+    """A subreddit's mean forecast, from its mean topic cue: a line fitted over 180 subreddits.
+
+    >>> round(usual_forecast(0.5), 3)
+    0.019
+    """
+    return 0.019 * exp(9.84 * (usual_topic - 0.5))
 
 
 class Reading(NamedTuple):
@@ -21,13 +33,14 @@ class Reading(NamedTuple):
     created_utc: int
     anger: float
     angry: bool
+    times_usual_forecast: float
 
 
 class Heat:
     """heat = sum(w * z) / sqrt(sum(w ** 2) + DOUBT)
 
-    z is a comment's anger in standard deviations from the baseline, and its weight w halves with
-    later comments and with time. In an ordinary thread, heat stays within a few units of zero.
+    z is how far a comment stands above the baseline, and its weight w halves with later comments
+    and with time. In an ordinary thread, heat stays within a few units of zero.
     """
 
     __slots__ = ("_recent", "_squares", "_sum", "_time", "peak", "value")
@@ -37,12 +50,20 @@ class Heat:
         self._time = 0
         self._recent: list[Reading] = []
 
-    def add(self, comment: Entry) -> bool:
-        """Whether the comment is angry. Bots and moderators' notices do not count."""
+    def add(self, comment: Entry, forecast: float) -> bool:
+        """Whether it may raise an alert: it is angry, and the anger is not one person's alone.
+
+        `forecast` is the starter's, on arrival. Bots and moderators' notices do not count.
+        """
         if not comment.emotions or comment.bot or comment.moderator:
             return False
-        anger = comment.emotions[ANGER] / UNIT
-        z = (anger - comment.usual_anger) / comment.anger_spread
+        anger, times = comment.emotions[ANGER] / UNIT, 1.0
+        deviations = (anger - comment.usual_anger) / comment.anger_spread
+        z, angry = ANGER_WEIGHT * deviations, deviations >= ANGRY
+        if comment.usual_topic:
+            times = forecast / usual_forecast(comment.usual_topic)
+            topic = (comment.cues[TOPIC] / UNIT - comment.usual_topic) / TOPIC_SPREAD
+            z += FORECAST_WEIGHT * (times - 1) + TOPIC_WEIGHT * topic
         elapsed = max(0, comment.created_utc - self._time)
         decay = 0.5 ** (1 / HALF_LIFE_COMMENTS + elapsed / HALF_LIFE_SECONDS)
         self._time += elapsed
@@ -50,17 +71,18 @@ class Heat:
         self._squares = self._squares * decay * decay + 1
         self.value = self._sum / sqrt(self._squares + DOUBT)
         self.peak = max(self.peak, self.value)
-        self._recent.append(Reading(comment.id, comment.author, self._time, anger, z >= ANGRY))
+        self._recent.append(Reading(comment.id, comment.author, self._time, anger, angry, times))
         del self._recent[:-RECENT]
-        return z >= ANGRY
+        if not angry:
+            return False
+        authors = [reading.author for reading in self._recent if reading.angry]
+        return len(authors) >= FEWEST_ANGRY and len(set(authors)) > 1
 
-    def explain(self, comment: Entry) -> tuple[list[str], str] | None:
-        """Reasons and the angriest comment's id, unless the anger is one remark or one person's."""
+    def explain(self, comment: Entry) -> tuple[list[str], str]:
+        """Reasons, and the angriest recent comment's id."""
         recent = self._recent
         angry = [reading for reading in recent if reading.angry]
         people = len({reading.author for reading in angry})
-        if len(angry) < FEWEST_ANGRY or people < 2:
-            return None
         mean = sum(reading.anger for reading in recent) / len(recent)
         reasons = [
             f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
@@ -68,4 +90,7 @@ class Heat:
             f"Anger averages {mean:.2f} in them; "
             f"{comment.usual_anger:.2f} is usual in r/{comment.subreddit}",
         ]
+        times = sum(reading.times_usual_forecast for reading in recent) / len(recent)
+        if times >= 1.5:
+            reasons.append(f"They are {times:.1f} times as likely as usual to split the votes")
         return reasons, max(angry, key=lambda reading: reading.anger).id

@@ -39,8 +39,8 @@ class Thread:
         self.entries = 0  # applied or not
         self.scheduled = 0  # its entries and timers in the engine's queue
 
-    def apply(self, entry: Entry, alert_heat: float) -> Alert | None:
-        """Returns the thread's one alert, if this is the entry that raises it."""
+    def apply(self, entry: Entry) -> Snapshot | None:
+        """To all but the heat. Returns a comment's snapshot on arrival."""
         self.last, self.subreddit = entry.order, entry.subreddit
         self.applied += 1
         if entry.kind == Kind.POST:
@@ -53,27 +53,17 @@ class Thread:
         self.tree.add(entry.id, entry.parent_id, entry.created_utc, tone)
         siblings = size(self.tree.nodes[entry.parent_id].below[0]) - 1
         self.context.add(entry, cues, tone >> CUES_SHIFT, siblings, self.positions)
-        angry = self.heat.add(entry)
-        if not angry or self.heat.value < alert_heat or self.alerted or entry.backfilled_at:
-            return None
-        explanation = self.heat.explain(entry)
-        if not explanation:
-            return None
+        return self.snapshot(entry.id, len(self.positions) - 1, 0, entry.at)
+
+    def alert(self, entry: Entry) -> Alert:
+        """Uses up the thread's one alert."""
         self.alerted = True
-        reasons, angriest = explanation
+        reasons, angriest = self.heat.explain(entry)
         link = (
             f"https://www.reddit.com/r/{self.subreddit}/comments/{self.id}/_/{angriest}/?context=3"
         )
-        return Alert(
-            self.id,
-            self.subreddit,
-            entry.at,
-            self.heat.value,
-            reasons,
-            angriest,
-            link,
-            self.entries,
-        )
+        heat = self.heat.value
+        return Alert(self.id, self.subreddit, entry.at, heat, reasons, angriest, link, self.entries)
 
     def snapshot(self, comment_id: str, position: int, horizon: int, at: int) -> Snapshot:
         before, tone_before = self.positions.predecessors(position)
@@ -93,7 +83,7 @@ class Thread:
             horizon,
             at,
             self.entries,
-            (*before, *after, node.depth, delay, size(replies), size(descendants), self.heat.value),
+            (*before, *after, node.depth, delay, size(replies), size(descendants)),
             (tone_before, tone_after, parent.tone, above, replies, descendants),
             (
                 *seat.on_arrival,

@@ -143,7 +143,7 @@ def play(events: Sequence[Event], votes: Votes, cues: Matrix, rows: Flags) -> Ex
         threads[event.thread_id].append(Entry(*astuple(event)[:fields] + stamps))
 
     def snapshots() -> Iterator[list[Snapshot]]:
-        engine = Engine(alert_heat=np.inf)
+        engine = Engine(lambda inputs: np.zeros(len(inputs)), lambda subreddit: np.inf)
         for thread_id, entries in threads.items():
             engine.load(thread_id, entries, START)
         yield from (output.snapshots for output in engine.run(FOREVER))

@@ -1,0 +1,74 @@
+"""Empties the outbox. A message is recorded as sent after it went, so a kill may repeat one."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+
+from msgspec.structs import replace
+
+from hackles.agents.background import in_background
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Delivery, Message, handling
+from hackles.storage.incidents import Incidents
+from hackles.streams.routes import Route
+
+log = logging.getLogger(__name__)
+GIVE_UP_SECONDS = 86_400
+LONGEST_WAIT = 600
+PARTING_SECONDS = 10
+
+
+class Notifier:
+    """Each route goes at its own pace, so a slow one holds up no other."""
+
+    def __init__(self, store: Incidents, find: Callable[[str, str], Route | None]) -> None:
+        """`find` takes a subreddit and a route's name."""
+        self._store, self._find = store, find
+        self._sending: dict[str, Future[None]] = {}
+
+    def run(self) -> int:
+        """Starts the deliveries that are due, and returns how many are owed in all."""
+        for name in [name for name, sending in self._sending.items() if sending.done()]:
+            self._sending.pop(name).result()
+        owed, now = self._store.owed(), time.time()
+        for message, delivery, stored_at in owed:
+            if delivery.route not in self._sending and delivery.next_at <= now:
+                self._sending[delivery.route] = in_background(
+                    self._attempt, message, delivery, stored_at
+                )
+        return len(owed)
+
+    def flush(self) -> int:
+        """Tries whatever is due, and returns how many deliveries are left to try later."""
+        while (owed := self.run()) and self._sending:
+            wait(self._sending.values())
+        return owed
+
+    def close(self) -> None:
+        wait(self._sending.values(), PARTING_SECONDS)
+
+    def _attempt(self, message: Message, delivery: Delivery, stored_at: int) -> None:
+        now, route = int(time.time()), self._find(message.subreddit, delivery.route)
+        delivery = replace(delivery, attempts=delivery.attempts + 1, state="dropped")
+        if not route:
+            delivery.problem = "the route is no longer in the settings"
+        elif now > stored_at + GIVE_UP_SECONDS:
+            delivery.problem = "it could not be delivered for a day"
+        elif message.kind in ("alert", "worse") and self._silenced(message.thread_ids[0], now):
+            delivery.problem = "the thread was dealt with first"
+        else:
+            try:
+                route.send(message)
+                delivery.state = "sent"
+            except HacklesError as error:
+                pause = max(getattr(error, "wait", 0), min(LONGEST_WAIT, 2**delivery.attempts))
+                delivery.state, delivery.problem = "waiting", str(error)
+                delivery.next_at = int(time.time()) + pause
+        if delivery.problem:
+            outcome = "will be tried again" if delivery.state == "waiting" else "is dropped"
+            log.warning("%s to %s %s: %s", message.id, delivery.route, outcome, delivery.problem)
+        self._store.add_delivery(delivery)
+
+    def _silenced(self, thread_id: str, now: int) -> bool:
+        return handling(self._store.actions([thread_id])[thread_id]).silenced(now)

@@ -1,0 +1,148 @@
+"""`init`, `doctor` and `alert test`: from nothing to a test alert."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hackles.cli import options
+from hackles.cli.monitor import subreddit_names
+from hackles.schemas.errors import HacklesError
+
+if TYPE_CHECKING:
+    from hackles.runners.settings import Settings
+
+Answer = TypeVar("Answer")
+_HEADER = (
+    "# Hackles's settings. It holds secrets: keep it to yourself. See docs/configuration.md.\n"
+)
+
+
+@click.command()
+@options.config
+def init(config: str | None) -> None:
+    """Answer a few questions, and get a settings file and a test alert."""
+    import tomli_w
+
+    from hackles.runners.settings import load_settings, settings_path
+
+    path = settings_path(config)
+    if path.exists():
+        raise HacklesError(f"{path} is already there. Edit it, or name a new file with --config.")
+    if not os.access(path.parent, os.W_OK):
+        raise HacklesError(f"Cannot write in {path.parent.absolute()}.")
+    click.echo("Press Enter to skip a question. Secrets are not shown as you paste them.\n")
+    subreddits = _ask("Your subreddits", _subreddits)
+    values: dict[str, Any] = {}
+    click.echo("\nIn Discord: Edit Channel, Integrations, Webhooks, New Webhook, Copy Webhook URL.")
+    if address := _ask(
+        "A Discord or Slack webhook's address, or any apprise address", _route, True
+    ):
+        values["notify"] = [address]
+    click.echo()
+    if zone := _ask("Your time zone, like Europe/Paris", _setting("timezone")):
+        values["timezone"] = zone
+    if quiet := _ask("Quiet hours, like 23:00-07:00", _setting("quiet_hours")):
+        values["quiet_hours"] = quiet
+    click.echo("\nYour Reddit app's id and secret are at https://www.reddit.com/prefs/apps.")
+    if client := _ask("The app's id", str):
+        values["reddit_client_id"] = client
+        values["reddit_client_secret"] = _ask("The app's secret", str, True)
+        values["reddit_username"] = _ask("Your Reddit user name", _setting("reddit_username"))
+    values["subreddits"] = {name: {} for name in subreddits}
+    with open(path, "x", encoding="utf-8", opener=lambda p, how: os.open(p, how, 0o600)) as file:
+        file.write(_HEADER + tomli_w.dumps(values))
+    click.echo(f"\nWrote {path}.")
+    if address and click.confirm("Send a test alert now?", default=True):
+        _send_test(load_settings(str(path)), subreddits[:1])
+    flag = f" --config {config}" if config else ""
+    click.echo(f"Next: `hackles doctor{flag}` checks everything, and `hackles watch{flag}` starts.")
+
+
+def _ask(question: str, read: Callable[[str], Answer], secret: bool = False) -> Answer:
+    while True:
+        try:
+            typed = click.prompt(question, default="", show_default=False, hide_input=secret)
+            return read(typed.strip())
+        except HacklesError as error:
+            click.echo(f"  {error}")
+
+
+def _subreddits(typed: str) -> list[str]:
+    if names := subreddit_names(typed.replace(",", " ").split()):
+        return names
+    raise HacklesError("Name at least one, like r/news.")
+
+
+def _route(typed: str) -> str:
+    from hackles.streams.routes import service
+
+    if typed:
+        service(typed, "That")
+    return typed
+
+
+def _setting(name: str) -> Callable[[str], str]:
+    from hackles.runners.settings import Settings, convert
+
+    def read(typed: str) -> str:
+        if typed:
+            convert({name: typed}, Settings, "your answer")
+        return typed
+
+    return read
+
+
+@click.command()
+@click.option("--kafka", metavar="HOST:PORT", help="Check this Kafka too, and make its topics.")
+@options.store
+@options.config
+def doctor(**flags: Any) -> None:
+    """Check the settings, the store, the model, Reddit and the alert addresses."""
+    from hackles.runners.doctor import examine
+    from hackles.runners.settings import load_settings
+
+    problems = 0
+    for name, well, found in examine(load_settings(**flags), kafka=bool(flags["kafka"])):
+        mark = click.style("ok     ", fg="green") if well else click.style("PROBLEM", fg="red")
+        click.echo(f"{mark} {name}: {found}")
+        problems += not well
+    if problems:
+        raise HacklesError("Mend what is marked PROBLEM, and run this again.")
+
+
+@click.group()
+def alert() -> None:
+    """Try out alerts."""
+
+
+@alert.command()
+@options.subreddit
+@options.config
+def test(subreddit: tuple[str, ...], config: str | None) -> None:
+    """Send a sample alert by each route in the settings, even in shadow mode."""
+    from hackles.runners.settings import load_settings
+
+    settings = load_settings(config)
+    _send_test(settings, subreddit_names(subreddit) or list(settings.policies().own) or [""])
+
+
+def _send_test(settings: "Settings", subreddits: list[str]) -> None:
+    from hackles.runners.alerts import Routing
+    from hackles.schemas.messages import Wording
+
+    routing, wording, failed = Routing(settings), Wording(settings.console_address()), 0
+    routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}
+    if not routes:
+        raise HacklesError("The settings name no route. Add `notify`, `webhook` or `modmail`.")
+    for name, route in routes.values():
+        try:
+            route.send(wording.test(name or "example", int(time.time())))
+            click.echo(f"Sent a test alert to {route.name}.")
+        except HacklesError as error:
+            click.echo(f"Could not send to {route.name}: {error}", err=True)
+            failed += 1
+    if failed:
+        raise HacklesError("Check the address, and run `hackles alert test`.")

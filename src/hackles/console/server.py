@@ -1,0 +1,101 @@
+"""Serves the API and the pages, on a thread of its own."""
+
+import logging
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from hackles.console.api import Api, Asked, RefusedError
+from hackles.console.guard import Guard, refusal
+from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.schemas.raw import subreddit_name
+from hackles.storage.connection import explained
+
+log = logging.getLogger(__name__)
+STATIC = Path(__file__).parent / "static"
+PAGES = ("/", "/queue", "/thread/{id}", "/tone", "/health")
+ENDPOINTS: dict[str, Callable[[Api, Asked], Any]] = {
+    "GET /api/overview": Api.overview,
+    "GET /api/threads": Api.threads,
+    "GET /api/threads/{thread_id}": Api.thread,
+    "GET /api/threads/{thread_id}/comments": Api.comments,
+    "GET /api/threads/{thread_id}/comments/{comment_id}": Api.comment,
+    "POST /api/threads/{thread_id}/actions": Api.act,
+    "GET /api/queue": Api.queue,
+    "GET /api/tone": Api.tone,
+    "GET /api/health": Api.health,
+    "GET /api/record": Api.record,
+}
+
+
+def application(api: Api, hosts: Collection[str], users: Mapping[str, str]) -> Guard:
+    one_at_a_time = threading.Lock()
+
+    def answer(method: Callable[[Api, Asked], Any], asked: Asked) -> bytes:
+        with one_at_a_time, explained():
+            return msgspec.json.encode(method(api, asked))
+
+    def endpoint(method: Callable[[Api, Asked], Any]) -> Callable[[Request], Awaitable[Response]]:
+        async def handle(request: Request) -> Response:
+            try:
+                body = await run_in_threadpool(answer, method, await _asked(request))
+            except (msgspec.MsgspecError, UnicodeError, RecursionError, BadRecordError) as error:
+                return refusal(422, str(error))
+            except RefusedError as error:
+                return refusal(error.status, str(error))
+            except HacklesError as error:
+                log.warning("%s", error)
+                return refusal(503, "The store is not answering.")
+            return Response(body, media_type="application/json")
+
+        return handle
+
+    routes: list[Route | Mount] = [Mount("/static", StaticFiles(directory=STATIC))]
+    routes += [Route(path, lambda _: FileResponse(STATIC / "index.html")) for path in PAGES]
+    for address, method in ENDPOINTS.items():
+        verb, path = address.split()
+        routes.append(Route(path, endpoint(method), methods=[verb]))
+    return Guard(Starlette(routes=routes), hosts, users)
+
+
+async def _asked(request: Request) -> Asked:
+    fields: dict[str, Any] = dict(request.query_params)
+    if request.method == "POST":
+        fields = msgspec.json.decode(await request.body(), type=dict[str, Any])
+    fields |= request.path_params | {"user": request.scope["user"]}
+    asked = msgspec.convert(fields, Asked, strict=False)
+    asked.subreddit = asked.subreddit and subreddit_name(asked.subreddit)
+    return asked
+
+
+@contextmanager
+def serving(app: Guard, listening: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        timeout_graceful_shutdown=3,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listening],), name="console", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()

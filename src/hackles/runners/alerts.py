@@ -1,0 +1,134 @@
+"""Wires the settings' routes to the alerter and the notifier, and keeps them running."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+
+from hackles.agents.alerter import Alerter
+from hackles.agents.background import in_background
+from hackles.agents.notifier import Notifier
+from hackles.agents.patrol import Patrol
+from hackles.agents.thresholds import Thresholds
+from hackles.runners.live import open_reddit
+from hackles.runners.settings import Settings
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.messages import Wording
+from hackles.storage.access import another, writing
+from hackles.storage.folder import Folder
+from hackles.storage.incidents import Incidents
+from hackles.streams import routes
+from hackles.streams.reddit import Reddit
+from hackles.streams.routes import Route
+
+GLANCE_SECONDS = 0.4  # for a new alert
+REVIEW_SECONDS = 15  # for everything that depends on the time
+PATROL_SECONDS = 60
+PARTING_SECONDS = 12
+
+
+class Routing:
+    """Making one checks every address in the settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._policies = settings, settings.policies()
+        self._reddit, self._one_at_a_time = cache(self._sign_in), threading.Lock()
+        self.of = cache(self._of)
+        for subreddit in ("", *self._policies.own):
+            self.of(subreddit)
+        policies = self._policies.default, *self._policies.own.values()
+        if any(policy.modmail for policy in policies) and not self._reddit().signed_in:
+            raise HacklesError("`modmail` needs `reddit_password` or `reddit_refresh_token`.")
+
+    def names(self, subreddit: str) -> list[str]:
+        """Of the routes that are owed its messages. News of the feed goes to each team."""
+        if not subreddit:
+            return sorted({name for one in (" ", *self._policies.own) for name in self.names(one)})
+        shadow = self._policies.of(subreddit).shadow
+        return [] if shadow else [route.name for route in self.of(subreddit.strip().lower())]
+
+    def find(self, subreddit: str, name: str) -> Route | None:
+        places = [subreddit.lower()] if subreddit else ["", *self._policies.own]
+        return next((r for place in places for r in self.of(place) if r.name == name), None)
+
+    def _of(self, subreddit: str) -> list[Route]:
+        policy = self._policies.of(subreddit)
+        place = f" of r/{subreddit}" * (subreddit in self._policies.own)
+        found = [
+            routes.service(url, f"Address {number} in `notify`{place}")
+            for number, url in enumerate(policy.notify, 1)
+        ]
+        if policy.webhook:
+            found.append(routes.webhook(policy.webhook, policy.webhook_secret))
+        if policy.modmail and subreddit:
+            found.append(routes.modmail(subreddit, self._compose))
+        return list({route.name: route for route in found}.values())
+
+    def _sign_in(self) -> Reddit:
+        return open_reddit(self._settings, sign_in=True)
+
+    def _compose(self, subreddit: str, subject: str, text: str) -> None:
+        with self._one_at_a_time:
+            self._reddit().write_to_moderators(subreddit, subject, text)
+
+
+@contextmanager
+def alerting(
+    settings: Settings, routing: Routing, console: str, leads: Callable[[], bool] = lambda: True
+) -> Iterator[Callable[[], None]]:
+    """Runs on threads of its own while `leads`. Call what it gives often: that raises its bugs."""
+    stop = threading.Event()
+
+    def tell(store: Incidents) -> None:
+        thresholds = Thresholds(settings.policies(), store)
+        alerter = Alerter(store, thresholds, Wording(console), routing.names)
+        seen, review, owed = None, 0.0, 0
+        with closing(Notifier(store, routing.find)) as notifier:
+            while not stop.wait(GLANCE_SECONDS):
+                if not leads():
+                    continue
+                alerts = store.alert_times(live=True)
+                if due := alerts != seen or time.monotonic() >= review:
+                    alerter.run(max(int(time.time()), alerts[1]))
+                    seen, review = alerts, time.monotonic() + REVIEW_SECONDS
+                if due or owed:
+                    owed = notifier.run()
+
+    def walk(store: Incidents) -> None:
+        patrol = Patrol(open_reddit(settings, sign_in=True), store)
+        while not stop.wait(PATROL_SECONDS):
+            if leads():
+                patrol.run(int(time.time()))
+
+    with another(Folder(Path(settings.data)), settings.clickhouse) as own:
+        store = Incidents(own.client)
+        jobs = [
+            in_background(job, store) for job in (tell, walk)[: 1 + bool(settings.reddit_client_id)]
+        ]
+
+        def check() -> None:
+            for job in jobs:
+                if job.done():
+                    job.result()
+
+        try:
+            yield check
+        finally:
+            stop.set()
+            wait(jobs, PARTING_SECONDS)
+
+
+def notify_of_replay(settings: Settings, routing: Routing, times: Sequence[int]) -> int:
+    """Applies the policy at the times of a replay's alerts. Returns the deliveries that failed."""
+    with writing(Folder(Path(settings.data)), settings.clickhouse, "replay") as opened:
+        store, wording = Incidents(opened.client), Wording(settings.console_address())
+        alerter = Alerter(
+            store, Thresholds(settings.policies()), wording, routing.names, live=False
+        )
+        for now in sorted({at + later for at in times for later in (0, 900, 86_400)}):
+            alerter.run(now)
+        with closing(Notifier(store, routing.find)) as notifier:
+            return notifier.flush()

@@ -1,0 +1,73 @@
+"""Opens the console on a store."""
+
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from hackles.console.api import Api
+from hackles.console.guard import LOOPBACK
+from hackles.console.server import application, serving
+from hackles.models.forecast.boosted import load_starter
+from hackles.runners.settings import CONSOLE_PORT, Settings
+from hackles.schemas.errors import HacklesError
+from hackles.storage.access import another, server_store, writing
+from hackles.storage.folder import Folder
+
+log = logging.getLogger(__name__)
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+def serve(settings: Settings) -> None:
+    """Runs until it is interrupted."""
+    url, folder = settings.clickhouse, Folder(Path(settings.data))
+    with (
+        server_store(url, "serve") if url else writing(folder, None, "serve", create=False),
+        console(settings),
+    ):
+        threading.Event().wait()
+
+
+@contextmanager
+def console(settings: Settings) -> Iterator[str]:
+    """Gives its address. The caller must hold the store."""
+    host, public = settings.console_host, urlsplit(settings.console_url).hostname
+    check_exposure(settings)
+    with (
+        _listen(host, settings.console_port) as listening,
+        another(Folder(Path(settings.data)), settings.clickhouse) as store,
+    ):
+        api = Api(store, settings.policies(), load_starter())
+        local = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+        address = settings.console_url.rstrip("/") or local
+        with serving(application(api, [public or host], settings.console_users), listening):
+            log.info("The console is at %s", address)
+            yield address
+
+
+def check_exposure(settings: Settings) -> None:
+    """Refuses an address that others could reach without a login."""
+    host, public = settings.console_host, urlsplit(settings.console_url).hostname
+    if not settings.console_users and not {host, public or host} <= set(LOOPBACK):
+        raise HacklesError(
+            f"The console would be open to others at {public or host}, so it needs a login. "
+            "Add names and passwords to `console_users`."
+        )
+    if host in _EVERYWHERE and not public:
+        raise HacklesError(f"With `console_host` {host}, set `console_url` to the address in use.")
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if port is None:
+        with suppress(OSError):  # as when another store's console has the usual port
+            return socket.create_server((host, CONSOLE_PORT), family=family)
+    try:
+        return socket.create_server((host, port or 0), family=family)
+    except OSError as error:
+        raise HacklesError(
+            f"Cannot serve the console on {host}:{port}: {error.strerror}."
+        ) from None

@@ -1,0 +1,95 @@
+"""Checks each connection that the settings ask for."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from hackles.models.emotion.scorer import load_scorer
+from hackles.runners.alerts import Routing
+from hackles.runners.cluster import open_cluster
+from hackles.runners.console import check_exposure
+from hackles.runners.live import open_reddit
+from hackles.runners.settings import Settings
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.tables import rows
+from hackles.schemas.words import counted, duration
+from hackles.storage.access import reading
+from hackles.storage.folder import Folder
+from hackles.streams.reddit import Reddit, UnavailableError
+
+
+def examine(settings: Settings, kafka: bool) -> Iterator[tuple[str, bool, str]]:
+    """What was checked, whether it is well, and what was found. It sends no message."""
+    checks: dict[str, Callable[[], str]] = {
+        "Store": partial(_store, settings),
+        "Emotion model": partial(_model, settings),
+        "Console": partial(_console, settings),
+        "Alerts": partial(_routes, settings),
+    }
+    if kafka:
+        checks["Kafka"] = lambda: f"has {open_cluster(settings).topic('events')}"
+    subreddits = settings.policies().own
+    checks["Reddit"] = partial(_credentials, settings)
+    for name, check in checks.items():
+        yield (result := _checked(name, check))
+    if result[1]:
+        reddit = open_reddit(settings, sign_in=True)
+        for name in subreddits:
+            yield _checked(f"r/{name}", partial(_subreddit, reddit, name))
+
+
+def _checked(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
+    try:
+        return name, True, check()
+    except (HacklesError, OSError) as error:
+        return name, False, str(error).partition("\n")[0]
+
+
+def _store(settings: Settings) -> str:
+    folder = Folder(Path(settings.data))
+    folder.secret()
+    if not settings.clickhouse and not folder.database.exists():
+        return f"will be made in {folder.path}"
+    with reading(folder, settings.clickhouse, "doctor", create=True) as read:
+        last = rows(read("totals"))[0]["last_poll"]
+    return f"answers; the last poll was {duration(time.time() - last)} ago" if last else "answers"
+
+
+def _model(settings: Settings) -> str:
+    scorer = load_scorer(settings.model, settings.device)
+    scorer.score(["A test."])
+    return f"{scorer.network.name} runs"
+
+
+def _console(settings: Settings) -> str:
+    check_exposure(settings)
+    return f"will be at {settings.console_address()}"
+
+
+def _routes(settings: Settings) -> str:
+    routing, policies = Routing(settings), settings.policies()
+    found = {route.name for name in policies.own or ["a"] for route in routing.of(name)}
+    if not found:
+        return "are shown in the console and the terminal, and sent nowhere"
+    shadow = [name for name, policy in policies.own.items() if policy.shadow]
+    return (
+        f"go to {', '.join(sorted(found))}; `hackles alert test` sends one"
+        + f"; {counted(len(shadow), 'subreddit')} in shadow mode" * bool(shadow)
+    )
+
+
+def _credentials(settings: Settings) -> str:
+    open_reddit(settings, sign_in=True).get_once("/api/info/", id="t3_1")
+    return "accepts the credentials"
+
+
+def _subreddit(reddit: Reddit, name: str) -> str:
+    reddit.get_once(f"/r/{name}/comments/", limit=1)
+    if not reddit.signed_in:
+        return "can be read"
+    try:
+        reddit.get_once(f"/r/{name}/about/log/", limit=1)
+    except UnavailableError:
+        return "can be read; its mod log cannot"
+    return "can be read, with its mod log"

@@ -1,0 +1,76 @@
+"""When a subreddit's threads alert, and who is told."""
+
+from collections.abc import Mapping
+from datetime import datetime, time
+from typing import Annotated, Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct, field
+
+SENSITIVITIES = {"low": 1.3, "normal": 1.0, "high": 0.8}
+"""What each multiplies `alert_heat` by."""
+_CLOCK = r" *([01]?\d|2[0-3])(:[0-5]\d)? *"
+Exemption = Literal["stickied", "bots", "moderators"]
+
+
+class Post(NamedTuple):
+    """What a policy needs to know of a thread's post."""
+
+    title: str = ""
+    flair: str = ""
+    stickied: bool = False
+    bot: bool = False
+    moderator: bool = False
+
+
+class Policy(Struct, frozen=True, kw_only=True):
+    alert_heat: Annotated[float, Meta(gt=0)] = 3.5
+    sensitivity: Literal["low", "normal", "high"] = "normal"
+    exempt: list[Exemption] = field(default_factory=lambda: ["stickied", "bots", "moderators"])
+    exempt_flairs: list[str] = field(default_factory=list)
+    daily_alerts: Annotated[int, Meta(ge=0)] = 5
+    quiet_hours: Annotated[str, Meta(pattern=rf"^({_CLOCK}-{_CLOCK})?$")] = ""
+    timezone: str = "UTC"
+    digest_hour: Annotated[int, Meta(ge=0, le=23)] = 9
+    shadow: bool = False
+    notify: list[str] = field(default_factory=list)
+    modmail: bool = False
+    webhook: Annotated[str, Meta(pattern=r"^(https?://[^/\s]\S*)?$")] = ""
+    webhook_secret: str = ""
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("`timezone` should be a name like Europe/Paris or UTC") from None
+
+    @property
+    def threshold(self) -> float:
+        return self.alert_heat * SENSITIVITIES[self.sensitivity]
+
+    def exempts(self, post: Post) -> bool:
+        marks = {"stickied": post.stickied, "bots": post.bot, "moderators": post.moderator}
+        flairs = {flair.strip().casefold() for flair in self.exempt_flairs} - {""}
+        return any(marks[name] for name in self.exempt) or post.flair.strip().casefold() in flairs
+
+    def local(self, now: int) -> datetime:
+        return datetime.fromtimestamp(now, ZoneInfo(self.timezone))
+
+    def is_quiet(self, now: int) -> bool:
+        if not self.quiet_hours:
+            return False
+        start, end = (
+            time(int(hour), int(minute or 0))
+            for hour, _, minute in (part.partition(":") for part in self.quiet_hours.split("-"))
+        )
+        clock = self.local(now).time()
+        return start <= clock < end if start <= end else not end <= clock < start
+
+
+class Policies(NamedTuple):
+    default: Policy
+    own: Mapping[str, Policy]
+    """By subreddit, in lower case."""
+
+    def of(self, subreddit: str) -> Policy:
+        return self.own.get(subreddit.lower(), self.default)

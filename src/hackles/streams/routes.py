@@ -1,0 +1,92 @@
+"""The ways to reach a team: apprise's services, modmail, and a signed webhook."""
+
+import hashlib
+import hmac
+import logging
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+import requests
+
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Message
+
+# Its log shows addresses, which hold tokens.
+logging.getLogger("apprise").disabled = True
+TIMEOUT_SECONDS = 10
+
+
+class UndeliveredError(HacklesError):
+    def __init__(self, problem: str, retry_after: str = "") -> None:
+        super().__init__(problem)
+        self.wait = min(int(retry_after), 3600) if retry_after.isdecimal() else 0
+
+
+class Route(NamedTuple):
+    name: str
+    """Safe to show and to store."""
+    send: Callable[[Message], None]
+    """Blocks for some seconds at most. Raises `HacklesError`, with no secret in it."""
+
+
+def _name(service: str, address: str) -> str:
+    return f"{service} {hashlib.sha256(address.encode()).hexdigest()[:6]}"
+
+
+def service(url: str, place: str) -> Route:
+    import apprise
+
+    hub = apprise.Apprise()
+    if not hub.add(url.strip()) or len(hub) != 1:
+        raise HacklesError(
+            f"{place} is not an address that apprise knows. Use a Discord or Slack webhook's "
+            "address, or one from https://github.com/caronc/apprise."
+        )
+
+    def send(message: Message) -> None:
+        if not hub.notify(message.text, message.subject, body_format=apprise.NotifyFormat.TEXT):
+            raise UndeliveredError("the service refused it, or could not be reached")
+
+    return Route(_name(str(hub[0].service_name), url.strip()), send)
+
+
+def webhook(url: str, secret: str) -> Route:
+    def send(message: Message) -> None:
+        fields = msgspec.structs.asdict(message)
+        del fields["routes"]
+        body, now = msgspec.json.encode(fields), str(int(time.time()))
+        signature = hmac.digest(secret.encode(), f"{now}.".encode() + body, "sha256").hex()
+        headers = {
+            "Content-Type": "application/json",
+            "X-Hackles-Id": message.id,
+            "X-Hackles-Timestamp": now,
+            "X-Hackles-Signature": f"sha256={signature}",
+        }
+        try:
+            reply = requests.post(
+                url,
+                body,
+                headers=headers,
+                timeout=TIMEOUT_SECONDS,
+                allow_redirects=False,
+                stream=True,
+            )
+        except (requests.RequestException, ValueError) as error:
+            raise UndeliveredError(type(error).__name__) from None
+        reply.close()
+        if not 200 <= reply.status_code < 300:
+            raise UndeliveredError(
+                f"HTTP {reply.status_code}", reply.headers.get("Retry-After", "")
+            )
+
+    return Route(_name("Webhook", url), send)
+
+
+def modmail(subreddit: str, compose: Callable[[str, str, str], None]) -> Route:
+    def send(message: Message) -> None:
+        # In Reddit's Markdown, a line ends only after two spaces.
+        compose(subreddit, message.subject[:100], message.text.replace("\n", "  \n"))
+
+    return Route(f"Modmail r/{subreddit}", send)

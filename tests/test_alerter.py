@@ -1,0 +1,185 @@
+"""Which incidents the team is told of, and when."""
+
+import pytest
+
+from hackles.agents.alerter import DAY, HOUR, Alerter
+from hackles.agents.patrol import Patrol
+from hackles.agents.thresholds import Thresholds
+from hackles.schemas.events import Batch
+from hackles.schemas.incidents import Action, handling
+from hackles.schemas.messages import Wording
+from hackles.schemas.records import Checkpoint
+from hackles.storage.incidents import Incidents
+from hackles.streams.reddit import Reddit
+from tests.support.records import ANGRY, batches, comment, post, quarrel
+from tests.support.stores import rows
+from tests.support.world import open_shard, policies
+
+NOON = 1_700_049_600  # UTC
+
+
+class Team:
+    """A live shard and an alerter, on a clock that the test moves."""
+
+    def __init__(self, store, reader, **settings):
+        self.store, self.incidents, self.policies = (
+            store,
+            Incidents(store.client),
+            policies(**settings),
+        )
+        self._shard = open_shard(store, reader, Checkpoint("watch", live=True), **settings)
+
+    def see(self, records, tick=0):
+        (batch,) = batches(records, 10**6) or [Batch([], tick)]
+        self._shard.process(batch)
+
+    def flare(self, thread, time, size=4, **more):
+        """After calm comments elsewhere, so that flares do not become the usual."""
+        calm = [comment(f"{thread}c{n}", f"{thread}calm", time - 1, **more) for n in range(60)]
+        self.see(calm + quarrel(thread, time, size, **more))
+
+    def told(self, now):
+        """A new alerter each time: it must remember by the store alone."""
+        self.see([], now)
+        alerter = Alerter(
+            self.incidents, Thresholds(self.policies), Wording("http://c"), lambda _: []
+        )
+        return [(message.kind, *message.thread_ids) for message in alerter.run(now)]
+
+    def do(self, thread, action, now, until=0):
+        self.incidents.add_actions([Action(thread, "testing", 1000 * now, "mod", action, until)])
+
+
+@pytest.fixture
+def team(new_store, reader):
+    return lambda **settings: Team(new_store(), reader, **settings)
+
+
+def worsen(team, thread, time):
+    team.see([comment(f"{thread}w{time}x{n}", thread, time + n, ANGRY) for n in range(20)])
+
+
+@pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)
+def test_one_message_and_a_second_only_if_it_gets_clearly_worse(team):
+    team = team()
+    team.flare("a", NOON)
+    assert [team.told(NOON + 10), team.told(NOON + 11)] == [[("alert", "a")], []]
+    team.see([comment("one more", "a", NOON + 700) | {"id": "more"}])
+    assert team.told(NOON + 701) == []
+    worsen(team, "a", NOON + 800)
+    assert team.told(NOON + 830) == [("worse", "a")]
+    worsen(team, "a", NOON + 2000)
+    assert team.told(NOON + 2030) + team.told(NOON + DAY) == []
+
+
+@pytest.mark.parametrize("action", ["resolve", "false_alarm", "locked", "removed", "snooze"])
+def test_a_thread_that_is_dealt_with_is_silent(team, action):
+    team = team()
+    team.flare("a", NOON)
+    team.told(NOON + 10)
+    team.do("a", action, NOON + 20, until=NOON + 900)
+    worsen(team, "a", NOON + 800)
+    assert team.told(NOON + 830) == []
+    assert team.told(NOON + 901) == [("worse", "a")] * (action == "snooze")
+
+
+def test_the_budget_goes_to_the_worst_and_the_rest_to_one_digest(team):
+    team = team(daily_alerts=2)
+    for thread, size in {"a": 4, "b": 12, "c": 5, "d": 8}.items():
+        team.flare(thread, NOON, size)
+    assert team.told(NOON + 20) == [("alert", "b"), ("alert", "d")]
+    team.flare("e", NOON + HOUR, 30)
+    team.flare("other", NOON + HOUR, subreddit="elsewhere")
+    assert team.told(NOON + HOUR + 40) == [("alert", "other")]
+    team.do("c", "resolve", NOON + 2 * HOUR)
+    assert team.told(NOON + 20 * HOUR) == []
+    assert [team.told(NOON + 21 * HOUR + n) for n in (0, 60)] == [[("digest", "e", "a")], []]
+
+
+def test_a_busy_subreddit_keeps_its_budget_for_threads_as_bad_as_its_usual_worst(team):
+    team = team(daily_alerts=1)
+    for number in range(3):
+        team.flare(f"old{number}", NOON - 3 * DAY + number, 5)
+    team.told(NOON - 3 * DAY + 30)
+    assert [kind for kind, *_ in team.told(NOON - 2 * DAY + 60)] == ["digest"]
+    team.flare("new", NOON - 2 * DAY + 100, 5)
+    assert (len(rows(team.store, "alerts")), team.told(NOON - 2 * DAY + 110)) == (4, [])
+    worsen(team, "new", NOON - 2 * DAY + 200)
+    assert team.told(NOON - 2 * DAY + 230) == [("alert", "new")]
+
+
+def test_quiet_hours_follow_the_time_zone(team):
+    team = team(quiet_hours="20:30-7", timezone="Asia/Tokyo", digest_hour=7)  # 11:30 to 22:00 UTC
+    team.flare("over", NOON)
+    assert team.told(NOON + 10) == []
+    team.flare("going", NOON + 10 * HOUR - 100)
+    assert team.told(NOON + 10 * HOUR - 1) == []
+    assert team.told(NOON + 10 * HOUR) == [("alert", "going"), ("digest", "over")]
+
+
+@pytest.mark.parametrize(
+    ("fields", "settings", "alerts"),
+    [
+        ({}, {}, 1),
+        ({"stickied": True}, {}, 0),
+        ({"stickied": True}, {"exempt": []}, 1),
+        ({"author": "AutoModerator"}, {}, 0),
+        ({"distinguished": "moderator"}, {}, 0),
+        ({"link_flair_text": "Rant "}, {"exempt_flairs": ["rant"]}, 0),
+        ({}, {"subreddits": {"/r/Testing/": {"alert_heat": 99}}}, 0),
+        ({}, {"subreddits": {"other": {"alert_heat": 99}}}, 1),
+    ],
+)
+def test_exemptions_and_a_subreddits_own_settings(team, fields, settings, alerts):
+    team = team(**settings)
+    team.see([post(time=NOON - 9, **fields), *quarrel(time=NOON)])
+    assert len(rows(team.store, "alerts")) == alerts
+
+
+def test_verdicts_move_only_their_subreddits_threshold_and_no_label(team):
+    team = team()
+    for number in range(4):
+        team.do(f"t{number}", "false_alarm", NOON)
+    team.do("t0", "useful", NOON + 1)
+    thresholds = Thresholds(policies(sensitivity="low"), team.incidents)
+    thresholds.refresh()
+    assert thresholds.of("Testing") == pytest.approx(3.5 * 1.3 * 1.04**3 * 0.98)
+    assert thresholds.of("other") == pytest.approx(3.5 * 1.3)
+    assert rows(team.store, "labels") == []
+
+
+def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):
+    team = team(alert_heat=99)
+    team.see(quarrel("a", NOON, 40))
+    assert team.told(NOON + 60) == []
+    team.see(quarrel("b", NOON + 70, 5) + quarrel("c", NOON + 70, 5))
+    assert [team.told(NOON + 90), team.told(NOON + 900)] == [[("tone",)], []]
+
+
+def test_a_stalled_feed_is_told_once_but_not_at_a_restart(team):
+    team = team()
+    team.see([], NOON)
+    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [])
+    told = [[m.kind for m in alerter.run(NOON + n)] for n in (HOUR, HOUR + 600, 5 * HOUR)]
+    assert told == [[], ["stall"], []]
+
+
+@pytest.mark.parametrize("log", [True, False], ids=["with the mod log", "without"])
+def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
+    team = team()
+    for thread in "abc":
+        team.flare(thread, NOON)
+    reddit.publish([post("a", locked=True), post("b", removed_by_category="moderator"), post("c")])
+    entry = {"created_utc": NOON + 5.0, "mod": "synthetic_mod", "action": "removecomment"}
+    entry |= {"target_fullname": "t1_cq1", "target_permalink": "/r/testing/comments/c/title/cq1/"}
+    reddit.mod_log = [entry, {"action": "banuser", "created_utc": NOON}] if log else None
+    client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="password")
+    patrol = Patrol(client, team.incidents)
+    for later in (10, 70):
+        patrol.run(NOON + later)
+    assert team.told(NOON + 80) == [("alert", "c")]
+    done = sorted((row["thread_id"], row["action"]) for row in rows(team.store, "actions"))
+    assert done == [("a", "locked"), ("b", "removed"), ("c", "removed_comment")][: 2 + log]
+    reddit.publish([post("a", locked=False)])
+    patrol.run(NOON + 130)
+    assert not handling(team.incidents.actions(["a"])["a"]).locked

@@ -1,0 +1,164 @@
+"""Messages on their way out: real apprise, PRAW and HTTP, against loopback stand-ins."""
+
+import hmac
+import json
+import re
+import time
+import tomllib
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+from apprise.plugins.discord import NotifyDiscord
+from apprise.plugins.slack import NotifySlack
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hackles.agents import notifier as notifier_module
+from hackles.agents.notifier import Notifier
+from hackles.runners.alerts import Routing
+from hackles.runners.settings import Settings, load_settings
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Action, Incident
+from hackles.schemas.messages import Wording, defused
+from hackles.storage.incidents import Incidents
+from tests.support.chat import SECRET
+from tests.support.records import ANGRY, DAY, T0, dump, eventually, post, quarrel, run, start
+
+TITLE = "@everyone <!channel> <@123> [click](https://a.example) **bold** u/someone " + "😀" * 300
+LINK = "https://www.reddit.com/r/testing/comments/t1/_/c1/?context=3"
+INCIDENT = Incident("t1", "testing", TITLE, T0, 4.0, ["It is angry"], LINK, 4.0, 4.0, T0, 0)
+WORDING = Wording("http://127.0.0.1:8470")
+LIVE_MARKUP = re.compile(r"@|<|\]\(|\*|://a|\bu/")
+
+
+@given(st.text() | st.text("@<>[]()*_~`|\\#&:/.u \n\u202eeveryonehr"))
+def test_a_title_can_neither_ping_nor_format_nor_link(title):
+    assert not re.search(r"[@<>\[\]*_~`|\\#&\n\u202e]|://|\bu/|\w\.[a-z]{2}", defused(title))
+    assert len(defused(title)) <= 140
+
+
+def test_a_digest_of_many_fits_the_smallest_limit():
+    digest = WORDING.digest([INCIDENT] * 40, datetime(2026, 1, 1), T0)
+    assert len((digest.subject + digest.text).encode("utf-16-le")) / 2 < 1950
+    assert digest.text.count(LINK) + int(re.search(r"And (\d+) more", digest.text)[1]) == 40
+
+
+def test_every_route_gets_a_safe_message_with_both_links(chat, reddit, monkeypatch):
+    monkeypatch.setattr(NotifyDiscord, "notify_url", f"{chat.url}/discord")
+    monkeypatch.setattr(NotifySlack, "webhook_url", f"{chat.url}/slack")
+    for name, value in (reddit.settings | chat.settings).items():
+        monkeypatch.setenv(name, value)
+    addresses = [
+        f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 68}",
+        f"https://hooks.slack.com/services/T{'0' * 8}/B{'0' * 8}/{'a' * 24}",
+    ]
+    settings = load_settings(notify=addresses, modmail=True, reddit_password="password")
+    for route in Routing(settings).of("testing"):
+        route.send(WORDING.alert(INCIDENT, T0))
+    discord, slack, hook = chat.accepted
+    (modmail,) = reddit.modmail
+    assert (modmail["to"], len(modmail["subject"]) <= 100) == ("#testing", True)
+    texts = [discord.json["content"], slack.json["attachments"][0]["text"]]
+    for text in (*texts, hook.json["text"], modmail["text"]):
+        assert not LIVE_MARKUP.search(text)
+        assert all(part in text for part in ("everyone", LINK, "8470/thread/t1", "It is angry")), text
+        assert len(text.encode("utf-16-le")) / 2 < 1900
+    signed = hook.headers["X-Hackles-Timestamp"].encode() + b"." + hook.body
+    assert (
+        hook.headers["X-Hackles-Signature"]
+        == "sha256=" + hmac.new(SECRET.encode(), signed, "sha256").hexdigest()
+    )
+    assert hook.headers["X-Hackles-Id"] == hook.json["id"] == "alert-t1"
+
+
+def test_routes_go_by_subreddit_and_shadow_mode_has_none():
+    own = {"News": {"notify": "json://127.0.0.1/news"}, "r/Quiet": {"shadow": True}}
+    routing = Routing(Settings(notify=["json://127.0.0.1/all"], subreddits=own))
+    (news,), (others,) = routing.names("NEWS"), routing.names("other")
+    assert (news != others, routing.names("quiet")) == (True, [])
+    assert routing.names("") == sorted([news, others])
+    with pytest.raises(HacklesError, match="Address 1 in `notify`") as error:
+        Routing(Settings(notify=["nosuchservice://hunter2"]))
+    assert "hunter2" not in str(error.value)
+
+
+@pytest.fixture
+def outbox(new_store, chat, monkeypatch):
+    monkeypatch.setattr(notifier_module, "LONGEST_WAIT", 0)
+    store, slow = Incidents(new_store().client), chat.url.replace("http", "json") + "/slow"
+    routing = Routing(Settings(notify=[slow], webhook=f"{chat.url}/hook", webhook_secret=SECRET))
+    message = WORDING.alert(INCIDENT, T0)
+    message.routes = routing.names("testing")
+    store.add_messages([message, message])
+    with closing(Notifier(store, routing.find)) as notifier:
+        yield store, notifier
+
+
+def test_a_refused_message_is_kept_and_a_slow_route_holds_up_no_other(outbox, chat):
+    _, notifier = outbox
+    chat.status = 429
+    eventually(lambda: notifier.run() and len(chat.refused) >= 2)
+    chat.status = 200
+    eventually(lambda: notifier.run() and chat.accepted)
+    assert [posted.path for posted in chat.accepted] == ["/hook"]
+    chat.unblocked.set()
+    assert notifier.flush() == 0
+    assert [posted.path for posted in chat.accepted] == ["/hook", "/slow"]
+
+
+def test_a_message_that_waited_is_dropped_once_its_thread_is_locked(outbox, chat):
+    store, notifier = outbox
+    store.add_actions([Action("t1", "testing", 1, "Reddit", "locked")])
+    assert (notifier.flush(), chat.accepted) == (0, [])
+
+
+def test_an_alert_outlives_a_refusal_and_kill_9_and_no_secret_is_shown(reddit, chat, tmp_path):
+    env = reddit.settings | chat.settings | {"HACKLES_SUBREDDITS": "r/Testing"}
+    chat.status, now, logs = 429, int(time.time()), []
+    reddit.publish([post(time=now - 99), *quarrel(time=now - 60)])
+    for posts in (chat.refused, chat.accepted):
+        with start("watch", env=env) as process:
+            try:
+                eventually(lambda posts=posts: posts)
+                chat.status = 200
+            finally:
+                process.terminate() if posts is chat.accepted else process.kill()
+            logs.append(process.communicate()[1].decode())
+    (delivered,) = chat.accepted
+    assert delivered.json["id"] == chat.refused[0].json["id"] == "alert-t1"
+    assert ("A question" in delivered.json["text"], ANGRY in delivered.json["text"]) == (
+        True,
+        False,
+    )
+    stored = b"".join(
+        p.read_bytes() for p in (tmp_path / "default-store").rglob("*") if p.is_file()
+    )
+    assert not re.search(f"hook-token|{SECRET}", "".join(logs) + stored.decode("latin-1"))
+
+
+def test_a_replay_sends_nothing_unless_asked(chat, tmp_path):
+    path = dump(tmp_path / "day", DAY)
+    run("replay", path, "--data", "a", env=chat.settings)
+    assert chat.accepted == []
+    run("replay", path, "--data", "b", "--notify", env=chat.settings)
+    assert sum(posted.json["kind"] == "alert" for posted in chat.accepted) == 6
+
+
+def test_from_nothing_to_a_test_alert_and_a_clean_bill(chat, reddit, tmp_path):
+    address = chat.url.replace("http", "json") + "/hunter2"
+    answers = ["", "r/News, https://www.reddit.com/r/france/", "what", address, "Paris"]
+    answers += ["Europe/Paris", "11pm", "23:00-07:00", "id", "secret", "u/synthetic_mod", "y"]
+    out, err = run("init", input="\n".join(answers).encode() + b"\n")
+    assert all(hint in out.decode() for hint in ("at least one", "apprise", "should look like"))
+    assert "Test: Heating up in r/news" in json.dumps(chat.accepted[0].json)
+    path = tmp_path / "hackles.toml"
+    assert list(tomllib.loads(path.read_text())["subreddits"]) == ["news", "france"]
+    assert path.stat().st_mode & 0o077 == 0
+    assert "already there" in run("init", status=1)[1]
+    checked, _ = run("doctor", env=reddit.settings)
+    assert (b"r/france: can be read" in checked, b"PROBLEM" in checked) == (True, False)
+    chat.status = reddit.token_status = 401
+    failed = run("alert", "test", status=1)[1]
+    assert b"PROBLEM Reddit" in run("doctor", env=reddit.settings, status=1)[0]
+    assert "hunter2" not in f"{out}{err}{checked}{failed}"
