@@ -62,7 +62,9 @@ def test_every_route_gets_a_safe_message_with_both_links(chat, reddit, monkeypat
     texts = [discord.json["content"], slack.json["attachments"][0]["text"]]
     for text in (*texts, hook.json["text"], modmail["text"]):
         assert not LIVE_MARKUP.search(text)
-        assert all(part in text for part in ("everyone", LINK, "8470/thread/t1", "It is angry")), text
+        assert all(part in text for part in ("everyone", LINK, "8470/thread/t1", "It is angry")), (
+            text
+        )
         assert len(text.encode("utf-16-le")) / 2 < 1900
     signed = hook.headers["X-Hackles-Timestamp"].encode() + b"." + hook.body
     assert (

@@ -9,7 +9,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from hackles.analysis.alerts import Level, alert_levels
-from hackles.analysis.discussions import Discussions, columns, load_discussions, surroundings
+from hackles.analysis.discussions import columns, load_discussions, surroundings
+from hackles.analysis.study.ablation import paper_set
+from hackles.analysis.study.selection import by_subreddit
 from hackles.models.forecast import boosted, metrics
 from hackles.models.forecast.metrics import Flags, Groups
 from hackles.schemas.errors import HacklesError
@@ -71,9 +73,7 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
             f"and {flags.sum():,} of those are controversial. A backtest needs `controversiality` "
             "of both 0 and 1, read after the votes were in."
         )
-    names, groups = np.unique(comments.subreddit[known].astype(str), return_inverse=True)
-    places = np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
-    subreddits = dict(zip(names.tolist(), places, strict=True))
+    subreddits = by_subreddit(comments.where(known))
     mean_over = [name for name, rows in subreddits.items() if flags[rows].sum() >= ENOUGH_FLAGS]
 
     def result(model: str, horizon: int | None, chances: Numbers) -> Result:
@@ -92,8 +92,10 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
         for model, column in list(MODELS.items())[: len(MODELS) if learning else 1]
     ]
     if len(np.unique(threads)) >= FOLDS:
-        for (model, horizon), table in zip(_PAPER, _paper_sets(comments), strict=True):
-            results.append(result(model, horizon, _out_of_fold(table[known], flags, threads)))
+        around = surroundings(comments).where(known)
+        for name, horizon in (("h", 0), ("m", None)):
+            table = paper_set(name, comments.emotions[known], around)
+            results.append(result(f"paper-{name}", horizon, _out_of_fold(table, flags, threads)))
     alerts = alert_levels(read, comments, policies)
     return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results, alerts)
 
@@ -112,14 +114,6 @@ def figures(flags: Flags, chances: Numbers, threads: Groups) -> Figures:
 
 def _around(value: float, reach: float) -> tuple[float, float]:
     return (nan, nan) if isnan(value + reach) else (max(0, value - reach), min(1, value + reach))
-
-
-_PAPER = ("paper-h", 0), ("paper-m", None)
-
-
-def _paper_sets(comments: Discussions) -> list[NDArray[Any]]:
-    around = surroundings(comments)
-    return [np.hstack([comments.emotions, *around[:parts]]) for parts in (2, 4)]
 
 
 def _out_of_fold(table: NDArray[Any], flags: Flags, threads: Groups) -> Numbers:

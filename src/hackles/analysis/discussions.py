@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.models import Numbers, Whole
-from hackles.schemas.tables import Reader
+from hackles.schemas.tables import Reader, rows
 from hackles.threads.positions import Positions
 from hackles.threads.tone import means, tone_of
+from hackles.threads.tree import Tree
 
 Names = NDArray[np.object_]
+_IDS_AT_ONCE = 10_000
 
 
 class Discussions(NamedTuple):
@@ -24,6 +26,8 @@ class Discussions(NamedTuple):
     parent_id: Names
     created_utc: Whole
     author: Whole
+    removed: Whole
+    """1 if a moderator, or Reddit, removed it."""
     emotions: NDArray[np.float32]
     """NaN if the text was gone."""
     controversial: NDArray[np.float32]
@@ -34,12 +38,19 @@ class Discussions(NamedTuple):
         """Numbers the threads from 0."""
         return np.append(0, (self.thread_id[1:] != self.thread_id[:-1]).cumsum())[: len(self.id)]
 
+    def where(self, chosen: NDArray[Any]) -> "Discussions":
+        return Discussions._make(column[chosen] for column in self)
+
 
 class Surroundings(NamedTuple):
     predecessor_activity: Numbers
     predecessor_tone: Numbers
     successor_activity: Numbers
     successor_tone: Numbers
+    reply_tone: Numbers
+
+    def where(self, chosen: NDArray[Any]) -> "Surroundings":
+        return Surroundings._make(column[chosen] for column in self)
 
 
 def columns(read: Reader, report: str) -> dict[str, NDArray[Any]]:
@@ -62,20 +73,34 @@ def load_discussions(read: Reader) -> Discussions:
     return Discussions(emotions=np.column_stack([found.pop(e) for e in EMOTIONS]), **found)
 
 
+def stored_inputs(read: Reader, ids: list[str]) -> NDArray[Any] | None:
+    """What these comments' last forecasts were made from; None if any has none."""
+    found: dict[str, list[float]] = {}
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        asked = rows(read("last-inputs", ids=ids[start : start + _IDS_AT_ONCE]))
+        found |= {row["id"]: row["inputs"] for row in asked}
+    return np.array([found[id_] for id_ in ids], np.float32) if len(found) == len(ids) else None
+
+
 def surroundings(comments: Discussions) -> Surroundings:
-    """From the table that the live pipeline keeps, once each whole thread is in it."""
-    size = len(comments.id)
-    found = Surroundings._make(np.empty((size, n), np.float32) for n in (4, len(EMOTIONS)) * 2)
+    """From the tables that the live pipeline keeps, once each whole thread is in them."""
+    size, tone = len(comments.id), len(EMOTIONS)
+    found = Surroundings._make(np.empty((size, n), np.float32) for n in (4, tone, 4, tone, tone))
     scored = ~np.isnan(comments.emotions[:, 0])
     units = np.rint(np.nan_to_num(comments.emotions) * UNIT).astype(np.uint16)
+    each = comments.id, comments.parent_id, comments.author, comments.created_utc, units, scored
     for start, end in pairwise(np.flatnonzero(np.diff(comments.thread, prepend=-1, append=-1))):
-        table, rows = Positions(), slice(start, end)
-        parts = (c[rows].tolist() for c in (comments.author, comments.created_utc, units, scored))
-        for author, time, emotions, there in zip(*parts, strict=True):
-            table.append(author, time, tone_of(emotions if there else ()))
+        table, tree, span = Positions(), Tree(), slice(start, end)
+        for id_, parent, author, time, emotions, there in zip(
+            *(column[span].tolist() for column in each), strict=True
+        ):
+            table.append(author, time, own := tone_of(emotions if there else ()))
+            tree.add(id_, parent, time, own)
         before, tone_before = zip(*map(table.predecessors, range(len(table))), strict=True)
         after, tone_after = zip(*(table.successors(n, 0) for n in range(len(table))), strict=True)
-        values: tuple[Any, ...] = before, means(tone_before), after, means(tone_after)
+        replies = [tree.nodes[id_].below[0] for id_ in comments.id[span]]
+        tones = means([*tone_before, *tone_after, *replies]).reshape(3, -1, tone)
+        values: tuple[Any, ...] = before, tones[0], after, tones[1], tones[2]
         for column, part in zip(found, values, strict=True):
-            column[rows] = part
+            column[span] = part
     return found

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from hackles.cli.analyze import analyze
 from hackles.cli.backtest import backtest
 from hackles.cli.cluster import keeper, listen, worker
 from hackles.cli.forecasts import explain, models
@@ -21,7 +22,7 @@ from hackles.schemas.errors import HacklesError
 
 @click.group(
     commands=[
-        *(demo, watch, replay, score, export, status, explain, backtest, models, train),
+        *(demo, watch, replay, score, export, status, explain, backtest, analyze, models, train),
         *(serve, init, doctor, alert, listen, worker, keeper, grafana),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

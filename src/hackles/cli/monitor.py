@@ -17,6 +17,7 @@ from hackles.schemas.words import counted, plain
 
 if TYPE_CHECKING:
     from hackles.agents.shard import Announce
+    from hackles.runners.dumps import Replayed
     from hackles.runners.settings import Settings
     from hackles.schemas.records import Alert
 
@@ -143,13 +144,18 @@ def run_replay(
     if announce:
         from hackles.runners.replay import replay
 
-        counts, letters, damage = replay(files, subreddits, settings, announce)
-        done, alerts = "stored", f"{counted(counts['alerts'], 'alert')}, "
+        summarise(replay(files, subreddits, settings, announce), subreddits, started)
     else:
         from hackles.runners.publish import publish
 
-        counts, letters, damage = publish(files, subreddits, settings)
-        done, alerts = "published", ""
+        summarise(publish(files, subreddits, settings), subreddits, started, "published")
+
+
+def summarise(
+    replayed: "Replayed", subreddits: Collection[str], started: float, done: str = "stored"
+) -> None:
+    counts, letters, damage = replayed
+    alerts = f"{counted(counts['alerts'], 'alert')}, " if done == "stored" else ""
     click.echo(
         f"{done.title()} {counted(counts['comments'], 'comment')} and "
         f"{counted(counts['posts'], 'post')} in {time.monotonic() - started:.1f} s: "

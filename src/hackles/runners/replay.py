@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -15,6 +15,7 @@ from hackles.agents.thresholds import Thresholds
 from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
+from hackles.schemas.events import Batch
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
@@ -24,7 +25,11 @@ _NAME = "replay-"
 
 
 def replay(
-    paths: Sequence[str], subreddits: Collection[str], settings: Settings, announce: Announce
+    paths: Sequence[str],
+    subreddits: Collection[str],
+    settings: Settings,
+    announce: Announce,
+    seen: Callable[[Batch], None] = lambda batch: None,
 ) -> Replayed:
     with ThreadPoolExecutor(1) as pool, closing(Sorter()) as sorter:
         loading = pool.submit(load_reader, settings)
@@ -48,7 +53,7 @@ def replay(
                     counts += killed.counts
 
             shard = open_shard(Checkpoint(_NAME + uuid.uuid4().hex, live=False))
-            shard.process_all(sorted_batches(sorter))
+            shard.process_all(sorted_batches(sorter, seen))
             shard.finish()
             keeper.keep_score(shard.checkpoint.clock)
         return Replayed(counts + shard.counts, next(sorter.dead_letters(), [])[:3], damage)

@@ -25,6 +25,8 @@ SEMEVAL: Final = {
 }
 
 EMOTIONS: Final = tuple(GOEMOTIONS)
+POSITIVE: Final = ("love", "optimism", "joy", "pride", "other_positive")
+NEGATIVE: Final = ("anger", "sadness", "fear", "other_negative")
 ANGER: Final = EMOTIONS.index("anger")
 
 UNIT: Final = 10_000

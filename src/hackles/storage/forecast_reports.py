@@ -1,8 +1,8 @@
 """The read-only queries about forecasts, labels and models."""
 
-from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
 from hackles.schemas.events import Kind
-from hackles.schemas.inputs import INPUTS
+from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
 from hackles.storage.learning import CLOCK
@@ -29,6 +29,7 @@ _EMOTIONS = ", ".join(
     for n, name in enumerate(EMOTIONS, 1)
 )
 _COMMENT = f"kind = {Kind.COMMENT.value}"
+_REMOVED = sorted(GONE - {"[deleted]"})
 _CHOSEN = "(thread_id, id) IN (SELECT thread_id, id FROM chosen)"
 
 REPORTS = {
@@ -84,8 +85,15 @@ REPORTS = {
         FROM (SELECT * FROM journal FINAL WHERE kind = {Kind.POST.value}) AS post
         JOIN (SELECT * FROM texts FINAL WHERE kind = {Kind.POST.value}) AS words USING thread_id""",
     "probabilities": f"SELECT id, {_EACH_HORIZON} FROM forecasts FINAL GROUP BY thread_id, id",
+    "bodies": f"SELECT id, text AS body FROM texts FINAL WHERE {_COMMENT}",
+    "last-inputs": f"""
+        SELECT id, inputs FROM inputs FINAL
+        WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION} AND (created_utc, id) IN (
+            SELECT created_utc, id FROM journal WHERE id IN {{ids:Array(String)}} AND {_COMMENT}
+        )""",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
+            id IN (SELECT id FROM texts WHERE {_COMMENT} AND text IN {_REMOVED}) AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
         FROM (SELECT * FROM journal FINAL WHERE {_COMMENT}) AS entry
         LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id

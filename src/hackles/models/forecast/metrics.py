@@ -30,6 +30,16 @@ def auc(flags: Flags, scores: Numbers, threads: Groups) -> tuple[float, float]:
     return area, standard_error(terms, threads)
 
 
+def weighted_auc(flags: Flags, scores: Numbers, weights: Numbers) -> Numbers:
+    """ROC-AUC for each row of weights, as for a bootstrap."""
+    order = scores.argsort()
+    starts = np.flatnonzero(np.diff(scores[order], prepend=-np.inf))
+    flagged, others = (np.add.reduceat((weights * k)[:, order], starts, 1) for k in (flags, ~flags))
+    with np.errstate(invalid="ignore"):
+        wins = (flagged * (others.cumsum(1) - others / 2)).sum(1)
+        return np.asarray(wins / (flagged.sum(1) * others.sum(1)))
+
+
 def standard_error(terms: Numbers, threads: Groups) -> float:
     """Of a sum of centred terms, which are independent between threads only."""
     sums = np.bincount(np.unique(threads, return_inverse=True)[1], terms)

@@ -1,0 +1,1 @@
+"""Chen et al., "Anger Breeds Controversy" (2023), on any comments."""

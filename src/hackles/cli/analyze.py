@@ -1,0 +1,66 @@
+"""`analyze`: the paper's study on a user's own communities."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hackles.cli import options
+from hackles.cli.monitor import subreddit_names, summarise
+
+
+@click.command()
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=options.INPUT)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="Where the report goes.",
+)
+@options.subreddit
+@click.option(
+    "--min-comments",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    help="Drop shorter discussions.",
+)
+@click.option(
+    "--controversial-from",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Controversial comments that make a discussion controversial.",
+)
+@click.option(
+    "--max-discussions", type=click.IntRange(1), help="Sample this many from a larger subreddit."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--no-ablation", is_flag=True, help="Skip the prediction study, which is slow.")
+@options.store
+@options.model
+@options.config
+def analyze(
+    files: tuple[str, ...], out: Path, subreddit: tuple[str, ...], no_ablation: bool, **flags: Any
+) -> None:
+    """Repeat "Anger Breeds Controversy" on dump files or, with none, on the store.
+
+    Given both FILE and --data, it scores only what that store lacks.
+    """
+    from hackles.analysis.discussions import load_discussions, stored_inputs
+    from hackles.analysis.study.report import write_study
+    from hackles.analysis.study.results import run_study
+    from hackles.analysis.study.selection import Choices
+    from hackles.runners.study import stored
+
+    choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
+    out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
+    names = subreddit_names(subreddit)
+    tell = partial(summarise, subreddits=names, started=time.monotonic())
+    with stored(files, names, flags, tell) as (read, wanted):
+        own = None if no_ablation else partial(stored_inputs, read)
+        write_study(run_study(wanted(load_discussions(read)), choices, own), out)
+    click.echo(out / "report.html")

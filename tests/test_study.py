@@ -1,0 +1,196 @@
+"""The paper's study: worked out on paper, and through the command and the notebook API."""
+
+import csv
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+from hackles import research
+from hackles.analysis.discussions import surroundings
+from hackles.analysis.study import ablation
+from hackles.analysis.study.report import write_study
+from hackles.analysis.study.results import run_study
+from hackles.analysis.study.selection import Choices, select
+from hackles.models.forecast.metrics import weighted_auc
+from hackles.research import EMOTIONS, HacklesError, _discussions
+from tests.support.records import ANGRY, CALM, comment, dump, run
+from tests.support.world import world
+
+NAN = float("nan")
+
+
+def frame(*threads):
+    """Each thread is a list of anger, flag and, for a reply, its parent's position."""
+    return pd.DataFrame(
+        {"id": f"{t}-{n}", "thread_id": f"t{t:04}", "subreddit": "testing", "created_utc": n}
+        | {"controversial": flag, "parent_id": f"{t}-{parent[0]}" if parent else ""}
+        | dict.fromkeys(EMOTIONS, anger / 2)
+        | {"anger": anger}
+        for t, thread in enumerate(threads)
+        for n, (anger, flag, *parent) in enumerate(thread)
+    )
+
+
+def anger(comments, **choices):
+    tidy = research.measures(comments, **choices)
+    return tidy[tidy["emotion"] == "anger"].set_index("measure")
+
+
+def test_threads_worked_out_on_paper():
+    found = anger(
+        frame(
+            [(0.1, 0), (0.3, 0), (0.8, 1), (0.6, 0, 2), (NAN, NAN, 2), (0.4, 1)],
+            [(0.2, 0), (0.0, 0), (0.1, 0), (0.3, 0, 2), (0.2, 0), (0.4, NAN)],
+            [(1.0, 1), (1.0, 1)],  # too short
+        )
+    )
+    assert found["value"].to_dict() == pytest.approx(
+        {
+            "emotion_gap": 0.6 - 1.8 / 8,
+            "discussion_gap": 2.2 / 5 - 1.2 / 6,
+            "emotional_impact": 0.5 - 0.2,  # the last comment has none
+            "placebo_impact": 0.3 - 0.1,
+            "impact_beyond_placebo": 0.1,
+            "reply_impact": 0.6 - 0.2,
+            "reply_impact_beyond_placebo": 0.4 - (0.3 - 0.1),
+        },
+        abs=1e-6,
+    )
+    assert set(found["note"]) == {"too little data for an interval"}
+
+
+def test_the_placebo_takes_out_a_drift_that_every_thread_has():
+    rng = np.random.default_rng(0)
+    threads = [
+        [(n / 40 + rng.random() / 10, int(rng.random() < 0.1)) for n in range(20)]
+        for _ in range(60)
+    ]
+    found = anger(frame(*threads))
+    assert found.loc["emotional_impact", "low"] > 0.2
+    assert -0.01 < found.loc["impact_beyond_placebo", "low"] < 0
+    assert 0 < found.loc["impact_beyond_placebo", "high"] < 0.01
+
+
+def test_the_interval_counts_threads_and_not_comments():
+    def width(repeats):
+        levels = np.random.default_rng(0).random(30)
+        threads = [[(level, 1), (0.5, 0)] * repeats for level in levels]
+        gap = anger(frame(*threads)).loc["emotion_gap"]
+        return gap["high"] - gap["low"], 2 * 1.96 * levels.std() / np.sqrt(30)
+
+    assert width(3)[0] == pytest.approx(width(30)[0]) == pytest.approx(width(3)[1], rel=0.12)
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(
+        st.lists(st.tuples(st.integers(0, 10), st.booleans()), min_size=5, max_size=9),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_gap_and_impact_match_their_definitions(threads):
+    comments = frame(*([(a / 10, int(flag)) for a, flag in thread] for thread in threads))
+    means = comments.groupby("controversial")["anger"].mean()
+    impacts = [
+        np.mean([a for a, _ in thread[n + 1 :]]) - np.mean([a for a, _ in thread[:n]])
+        for thread in threads
+        for n in range(1, len(thread) - 1)
+        if thread[n][1]
+    ]
+    found = anger(comments.sample(frac=1, random_state=0))["value"]
+    expected = [means.get(1, NAN) - means.get(0, NAN), np.mean(impacts or NAN) / 10]
+    assert list(found[["emotion_gap", "emotional_impact"]]) == pytest.approx(
+        expected, abs=1e-6, nan_ok=True
+    )
+
+
+def test_the_feature_sets_are_the_papers():
+    comments = _discussions(frame([(0.1, 0)] * 5))
+    widths = [
+        ablation.paper_set(s, comments.emotions, surroundings(comments)).shape[1]
+        for s in "abcdefghijklm"
+    ]
+    assert widths == [4, 14, 9, 8, 14, 9, 8, 24, 8, 18, 13, 12, 38]
+
+
+def test_only_the_papers_folds_reward_knowing_the_thread():
+    rng, threads = np.random.default_rng(0), np.arange(40).repeat(10)
+    flags, marks = threads % 2 == 0, rng.random((40, 3))[threads]
+    found = {}
+    for name, folding in ablation.FOLDINGS.items():
+        scores = ablation.cross_validate(marks, flags, folding(flags, threads, rng), seed=0)
+        found[name] = ablation.score(flags, scores, threads, rng)
+        assert found[name].value == pytest.approx(roc_auc_score(flags, scores))
+    assert found["auc"].low > 0.9
+    assert found["auc_by_thread"].low < 0.5
+    weights = rng.integers(3, size=(1, 400))
+    expected = roc_auc_score(flags, marks[:, 0], sample_weight=weights[0])
+    assert weighted_auc(flags, marks[:, 0], weights) == pytest.approx([expected])
+
+
+def test_a_large_subreddit_is_sampled_by_whole_threads():
+    comments = _discussions(frame(*[[(0.1, 0)] * 5] * 30))
+    one, same, other = (
+        select(comments, Choices(max_discussions=4, seed=n)).id.tolist() for n in (1, 1, 2)
+    )
+    assert (len(one), one == same, one == other) == (20, True, False)
+
+
+@pytest.mark.parametrize("flag", [0, NAN])
+def test_too_little_data_says_so(tmp_path, flag):
+    write_study(
+        run_study(_discussions(frame([(0.1, flag)] * 5)), Choices(), lambda _: None), tmp_path
+    )
+    report, results = (
+        (tmp_path / "report.html").read_text(),
+        json.loads((tmp_path / "results.json").read_text()),
+    )
+    assert (report.count("Too little data for this figure"), "nan" in report.lower()) == (9, False)
+    assert results["emotion_gap"]["testing"]["anger"] is results["auc"]["testing"]["m"] is None
+
+
+def test_the_command_on_files_and_on_their_store_and_the_notebook_agree(tmp_path):
+    records = world(days=3, flagged=lambda body: 0.4 if body == ANGRY else 0.02)
+    path = dump(tmp_path / "in", records)
+    run("analyze", path, "--out", "first", "--data", "store")
+    results = json.loads((tmp_path / "first/results.json").read_text())
+    assert results["emotion_gap"]["testing"]["anger"] > 0.4
+    assert list(results["auc"]["testing"]) == [*"abcdefghijklm", "hackles"]
+    assert results["auc"]["testing"]["m"] > results["auc"]["testing"]["i"] + 0.15
+    report = (tmp_path / "first/report.html").read_text()
+    assert report.count("<svg") == len(list((tmp_path / "first/figures").iterdir())) >= 6
+    assert not re.search(r'(src|href)="(?!#)', report)
+    with (tmp_path / "first/tables/ablation.csv").open() as file:
+        assert len(list(csv.DictReader(file))) == 28
+
+    other = [comment(f"o{n}", "elsewhere", subreddit="other") for n in range(9)]
+    loaded = research.load_dump(dump(tmp_path / "more", other), data="store")
+    assert (len(loaded), set(loaded["body"])) == (9, {CALM})
+    _, err = run("analyze", path, "--out", "second", "--data", "store", "--no-ablation")
+    again = json.loads((tmp_path / "second/results.json").read_text())
+    assert ("Stored 0 comments" in err, again["auc"]) == (True, {})
+    assert again["intervals"]["emotional_impact"] == results["intervals"]["emotional_impact"]
+    stored = research.load_store("store", subreddits=["r/Testing"])
+    assert (
+        research.emotion_gap(stored).loc["testing"].to_dict() == results["emotion_gap"]["testing"]
+    )
+    assert research.emotional_impact(stored).shape == (1, 10)
+
+
+def test_the_notebook_scores_texts_and_names_mistakes():
+    scores = research.score(pd.Series([ANGRY, "[removed]"], index=["x", "y"]))
+    assert (scores.loc["x", "anger"] > 0.5, scores.loc["y"].isna().all()) == (True, True)
+    assert research.score([]).shape == (0, 10)
+    with pytest.raises(HacklesError, match="`text 1` is not text"):
+        research.score([CALM, NAN])
+    with pytest.raises(HacklesError, match="no column controversial"):
+        research.emotion_gap(frame([(0.1, 0)]).drop(columns="controversial"))
+    with pytest.raises(HacklesError, match="nothing to study"):
+        research.emotion_gap(frame([(0.1, 0)]))
