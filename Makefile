@@ -9,7 +9,7 @@ demo: .venv/installed
 	@$(BIN)/hackles demo
 
 test: lint
-	$(BIN)/pytest -rs
+	$(BIN)/pytest -rs -n 2 --dist loadfile
 
 test-cluster: .venv/installed-dev
 	$(BIN)/pytest -rs -m 'cluster and not slow'
@@ -19,7 +19,7 @@ test-faults: .venv/installed-dev
 
 up: .env
 	docker compose up --build --detach
-	@echo "Grafana is at http://127.0.0.1:3000. Sign in as admin, with GRAFANA_PASSWORD from .env."
+	@echo "Grafana is at http://127.0.0.1:3000, the console at http://127.0.0.1:8470; see .env for logins."
 
 .env:
 	$(PYTHON) infra/make_env.py $@
@@ -36,6 +36,10 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.scoring "$(COMMENTS)"
 	$(BIN)/python -m benchmarks.commands "$(COMMENTS)"
 	$(BIN)/python -m benchmarks.engine
+	$(BIN)/python -m benchmarks.million
+	$(BIN)/python -m benchmarks.delivery
+	$(BIN)/python -m benchmarks.cluster "$(COMMENTS)"
+	$(BIN)/python -m benchmarks.panels
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hackles needs Python 3.11 or later. Try: make PYTHON=python3.12")'

@@ -8,9 +8,6 @@ x-service: &service
 
 x-settings: &settings
   HACKLES_KAFKA: kafka:9092
-  HACKLES_KAFKA_PARTITIONS: ${HACKLES_KAFKA_PARTITIONS:-4}
-  HACKLES_LEARN: ${HACKLES_LEARN:-}
-  HACKLES_ALERT_HEAT: ${HACKLES_ALERT_HEAT:-}
   # Within the containers' own network, for Prometheus. The port is not published.
   HACKLES_METRICS_HOST: 0.0.0.0
   HACKLES_METRICS_PORT: "9310"
@@ -18,16 +15,13 @@ x-settings: &settings
 x-store: &store
   HACKLES_CLICKHOUSE: http://hackles:${CLICKHOUSE_PASSWORD:?run make up}@clickhouse:8123/hackles
 
-x-reddit: &reddit
-  HACKLES_REDDIT_CLIENT_ID: ${HACKLES_REDDIT_CLIENT_ID:-}
-  HACKLES_REDDIT_CLIENT_SECRET: ${HACKLES_REDDIT_CLIENT_SECRET:-}
-  HACKLES_REDDIT_USERNAME: ${HACKLES_REDDIT_USERNAME:-}
-
 x-role: &role
   <<: *service
   build:
     context: .
     dockerfile: infra/Dockerfile
+  env_file:
+    - {path: .env, required: false}
   init: true
   stop_grace_period: 30s
   cap_drop: [ALL]
@@ -134,14 +128,28 @@ services:
     <<: *role
     command: [keeper]
     environment:
-      <<: [*settings, *store, *reddit]
+      <<: [*settings, *store]
+
+  console:
+    <<: *role
+    command: [serve]
+    environment:
+      <<: *store
+      HACKLES_CONSOLE_HOST: 0.0.0.0
+      HACKLES_CONSOLE_PORT: "8470"
+      HACKLES_CONSOLE_URL: ${HACKLES_CONSOLE_URL:-http://127.0.0.1:8470}
+      HACKLES_CONSOLE_USERS: ${HACKLES_CONSOLE_USERS:?run make up}
+    ports: ["127.0.0.1:8470:8470"]
+    healthcheck:
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8470))"]
+      interval: 15s
+      start_period: 60s
 
   listener:
     <<: *role
     profiles: [reddit]
     command: [listen, "${SUBREDDITS:-}"]
-    environment:
-      <<: [*settings, *reddit]
+    environment: *settings
     volumes: ["listener:/data"]
 
   demo:

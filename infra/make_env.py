@@ -10,6 +10,8 @@ CLICKHOUSE_PASSWORD={}
 CLICKHOUSE_GRAFANA_PASSWORD={}
 # Sign in at http://127.0.0.1:3000 as admin.
 GRAFANA_PASSWORD={}
+# For the console at http://127.0.0.1:8470: name:password, with spaces between people.
+HACKLES_CONSOLE_USERS=admin:{}
 
 # To follow Reddit, fill these in, and change demo to reddit. Add ",gpu" for a worker on a GPU.
 COMPOSE_PROFILES=demo
@@ -17,8 +19,9 @@ SUBREDDITS=
 HACKLES_REDDIT_CLIENT_ID=
 HACKLES_REDDIT_CLIENT_SECRET=
 HACKLES_REDDIT_USERNAME=
+HACKLES_NOTIFY=
 """
 
 os.umask(0o077)
 with open(sys.argv[1], "x") as file:
-    file.write(TEMPLATE.format(*(secrets.token_hex(16) for _ in range(3))))
+    file.write(TEMPLATE.format(*(secrets.token_hex(16) for _ in range(4))))

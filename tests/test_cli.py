@@ -239,7 +239,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_every_command_flag_and_setting_is_documented():
-    manual = (DOCS / "commands.md").read_text() + (DOCS / "configuration.md").read_text()
+    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
     for name, command in hackles.commands.items():
         assert f"hackles {name}" in manual
         for flag in (flag for option in command.params for flag in option.opts if flag[0] == "-"):

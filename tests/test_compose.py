@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from hackles.cli import hackles
+from hackles.runners.console import check_exposure
 from hackles.runners.settings import Settings, load_settings
 
 ROOT = Path(__file__).parent.parent
@@ -23,8 +24,9 @@ def config(tmp_path):
             break
     else:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Docker Compose is not installed.")
-    options = ["-f", ROOT / "docker-compose.yml", "--env-file", tmp_path / "env", "--profile", "*"]
-    command = [*program, *options, "config", "--format", "json"]
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    (tmp_path / "infra").symlink_to(ROOT / "infra")
+    command = [*program, "--profile", "*", "config", "--format", "json"]
     return lambda: subprocess.run(command, capture_output=True, text=True)
 
 
@@ -34,14 +36,14 @@ def new_env(path):
 
 
 def test_there_is_no_default_password(config, tmp_path):
-    (tmp_path / "env").touch()
+    (tmp_path / ".env").touch()
     assert "run make up" in config().stderr
     assert new_env(tmp_path / "one") != new_env(tmp_path / "other")
     assert (tmp_path / "one").stat().st_mode & 0o077 == 0
 
 
 def test_each_service_is_safe_and_each_role_is_given_what_hackles_accepts(config, tmp_path):
-    (tmp_path / "env").write_text(new_env(tmp_path / "new").replace("DITS=", "DITS=news,france"))
+    (tmp_path / ".env").write_text(new_env(tmp_path / "new").replace("DITS=", "DITS=news,france"))
     services, commands = json.loads(config().stdout)["services"], set()
     for name, service in services.items():
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", []))
@@ -56,10 +58,13 @@ def test_each_service_is_safe_and_each_role_is_given_what_hackles_accepts(config
         hackles.commands[command].make_context(command, arguments)
         with pytest.MonkeyPatch.context() as patch:
             for variable, value in service["environment"].items():
-                assert variable.removeprefix("HACKLES_").lower() in Settings.__struct_fields__
+                setting = variable.partition("HACKLES_")[2].lower()
+                assert not setting or setting in Settings.__struct_fields__
                 patch.setenv(variable, value)
             settings = load_settings()
-        assert settings.kafka == "kafka:9092"
-        assert bool(settings.clickhouse) == (command in ("worker", "keeper"))
-        assert name == "demo" or f":{settings.metrics_port}/" in service["healthcheck"]["test"][-1]
-    assert commands == {"listen", "worker", "keeper", "demo"}
+        check_exposure(settings)
+        assert command == "serve" or settings.kafka == "kafka:9092"
+        assert bool(settings.clickhouse) == (command in ("worker", "keeper", "serve"))
+        port = settings.console_port if command == "serve" else settings.metrics_port
+        assert name == "demo" or str(port) in service["healthcheck"]["test"][-1]
+    assert commands == {"listen", "worker", "keeper", "serve", "demo"}
