@@ -148,7 +148,7 @@ services:
   listener:
     <<: *role
     profiles: [reddit]
-    command: [listen, "${SUBREDDITS:-}"]
+    command: [listen]
     environment: *settings
     volumes: ["listener:/data"]
 

@@ -15,7 +15,7 @@ HACKLES_CONSOLE_USERS=admin:{}
 
 # To follow Reddit, fill these in, and change demo to reddit. Add ",gpu" for a worker on a GPU.
 COMPOSE_PROFILES=demo
-SUBREDDITS=
+HACKLES_SUBREDDITS=
 HACKLES_REDDIT_CLIENT_ID=
 HACKLES_REDDIT_CLIENT_SECRET=
 HACKLES_REDDIT_USERNAME=

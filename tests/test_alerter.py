@@ -6,7 +6,7 @@ from hackles.agents.alerter import DAY, HOUR, Alerter
 from hackles.agents.patrol import Patrol
 from hackles.agents.thresholds import Thresholds
 from hackles.schemas.events import Batch
-from hackles.schemas.incidents import Action, handling
+from hackles.schemas.incidents import Action, Scope, handling
 from hackles.schemas.messages import Wording
 from hackles.schemas.records import Checkpoint
 from hackles.storage.incidents import Incidents
@@ -16,6 +16,7 @@ from tests.support.stores import rows
 from tests.support.world import open_shard, policies
 
 NOON = 1_700_049_600  # UTC
+WATCH = Scope(shard="watch")
 
 
 class Team:
@@ -42,7 +43,7 @@ class Team:
         """A new alerter each time: it must remember by the store alone."""
         self.see([], now)
         alerter = Alerter(
-            self.incidents, Thresholds(self.policies), Wording("http://c"), lambda _: []
+            self.incidents, Thresholds(self.policies), Wording("http://c"), lambda _: [], WATCH
         )
         return [(message.kind, *message.thread_ids) for message in alerter.run(now)]
 
@@ -159,7 +160,7 @@ def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):
 def test_a_stalled_feed_is_told_once_but_not_at_a_restart(team):
     team = team()
     team.see([], NOON)
-    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [])
+    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [], WATCH)
     told = [[m.kind for m in alerter.run(NOON + n)] for n in (HOUR, HOUR + 600, 5 * HOUR)]
     assert told == [[], ["stall"], []]
 
@@ -174,7 +175,7 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     entry |= {"target_fullname": "t1_cq1", "target_permalink": "/r/testing/comments/c/title/cq1/"}
     reddit.mod_log = [entry, {"action": "banuser", "created_utc": NOON}] if log else None
     client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="password")
-    patrol = Patrol(client, team.incidents)
+    patrol = Patrol(client, team.incidents, WATCH)
     for later in (10, 70):
         patrol.run(NOON + later)
     assert team.told(NOON + 80) == [("alert", "c")]
@@ -183,3 +184,38 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     reddit.publish([post("a", locked=False)])
     patrol.run(NOON + 130)
     assert not handling(team.incidents.actions(["a"])["a"]).locked
+
+
+def test_a_feed_that_lags_but_moves_has_not_stalled(team):
+    team = team()
+    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [], WATCH)
+    for now in range(NOON, NOON + 2 * HOUR, 500):
+        team.see([], now - 700)
+        assert alerter.run(now) == []
+
+
+def test_a_thread_from_the_digest_alerts_if_it_flares_again(team):
+    team = team(quiet_hours="11-13", digest_hour=13)
+    team.flare("a", NOON)
+    assert team.told(NOON + HOUR) == [("digest", "a")]
+    worsen(team, "a", NOON + HOUR + 60)
+    assert team.told(NOON + HOUR + 90) == [("alert", "a")]
+
+
+def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
+    team = team(daily_alerts=1)
+    team.flare("pretended", NOON)
+    team.told(NOON + 10)
+    team.flare("real", NOON + 100, 20)
+    team.flare("theirs", NOON + 100, subreddit="elsewhere")
+    scope, thresholds = Scope(["testing"], "watch"), Thresholds(team.policies)
+    sent = Alerter(team.incidents, thresholds, Wording(""), lambda _: ["a"], scope).run(NOON + 130)
+    assert [message.id for message in sent] == ["alert-real"]
+
+
+def test_a_wrong_password_does_not_stop_the_monitoring(team, reddit, caplog):
+    team, reddit.token_status = team(), 401
+    team.flare("a", NOON)
+    client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="wrong")
+    Patrol(client, team.incidents, WATCH).run(NOON + 10)
+    assert "refused the credentials" in caplog.text

@@ -43,7 +43,7 @@ def test_there_is_no_default_password(config, tmp_path):
 
 
 def test_each_service_is_safe_and_each_role_is_given_what_hackles_accepts(config, tmp_path):
-    (tmp_path / ".env").write_text(new_env(tmp_path / "new").replace("DITS=", "DITS=news,france"))
+    (tmp_path / ".env").write_text(new_env(tmp_path / "new").replace("DITS=", "DITS=news france"))
     services, commands = json.loads(config().stdout)["services"], set()
     for name, service in services.items():
         assert all(port["host_ip"] == "127.0.0.1" for port in service.get("ports", []))
@@ -63,6 +63,7 @@ def test_each_service_is_safe_and_each_role_is_given_what_hackles_accepts(config
                 patch.setenv(variable, value)
             settings = load_settings()
         check_exposure(settings)
+        assert list(settings.policies().own) == ["news", "france"]
         assert command == "serve" or settings.kafka == "kafka:9092"
         assert bool(settings.clickhouse) == (command in ("worker", "keeper", "serve"))
         port = settings.console_port if command == "serve" else settings.metrics_port

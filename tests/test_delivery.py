@@ -19,7 +19,7 @@ from hackles.agents.notifier import Notifier
 from hackles.runners.alerts import Routing
 from hackles.runners.settings import Settings, load_settings
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.incidents import Action, Incident
+from hackles.schemas.incidents import Action, Incident, Scope
 from hackles.schemas.messages import Wording, defused
 from hackles.storage.incidents import Incidents
 from tests.support.chat import SECRET
@@ -50,7 +50,7 @@ def test_every_route_gets_a_safe_message_with_both_links(chat, reddit, monkeypat
     for name, value in (reddit.settings | chat.settings).items():
         monkeypatch.setenv(name, value)
     addresses = [
-        f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 68}",
+        f"https://ptb.discord.com/api/v10/webhooks/{'1' * 18}/{'a' * 68}",
         f"https://hooks.slack.com/services/T{'0' * 8}/B{'0' * 8}/{'a' * 24}",
     ]
     settings = load_settings(notify=addresses, modmail=True, reddit_password="password")
@@ -79,7 +79,7 @@ def test_routes_go_by_subreddit_and_shadow_mode_has_none():
     routing = Routing(Settings(notify=["json://127.0.0.1/all"], subreddits=own))
     (news,), (others,) = routing.names("NEWS"), routing.names("other")
     assert (news != others, routing.names("quiet")) == (True, [])
-    assert routing.names("") == sorted([news, others])
+    assert (routing.find("", news).name, routing.find("quiet", others)) == (news, None)
     with pytest.raises(HacklesError, match="Address 1 in `notify`") as error:
         Routing(Settings(notify=["nosuchservice://hunter2"]))
     assert "hunter2" not in str(error.value)
@@ -93,7 +93,7 @@ def outbox(new_store, chat, monkeypatch):
     message = WORDING.alert(INCIDENT, T0)
     message.routes = routing.names("testing")
     store.add_messages([message, message])
-    with closing(Notifier(store, routing.find)) as notifier:
+    with closing(Notifier(store, routing.find, Scope(["testing"]))) as notifier:
         yield store, notifier
 
 
@@ -143,7 +143,7 @@ def test_a_replay_sends_nothing_unless_asked(chat, tmp_path):
     path = dump(tmp_path / "day", DAY)
     run("replay", path, "--data", "a", env=chat.settings)
     assert chat.accepted == []
-    run("replay", path, "--data", "b", "--notify", env=chat.settings)
+    run("replay", path, "--data", "a", "--notify", env=chat.settings)
     assert sum(posted.json["kind"] == "alert" for posted in chat.accepted) == 6
 
 

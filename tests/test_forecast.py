@@ -56,11 +56,24 @@ def test_a_flag_is_a_label_only_if_it_was_read_in_time(fields, flag):
 
 
 @pytest.mark.parametrize(
-    "note", ["\n\nEDIT: wow", "\n**Edit 2** no", " edit; typo", "\ne: a word", "\n*Update:* yes"]
+    "note",
+    [
+        "\n\nEDIT: wow",
+        "\n**Edit 2** no",
+        " edit; typo",
+        " EDIT - why?",
+        "\ne: a word",
+        "\n*Update:* yes",
+    ],
 )
 def test_edit_notes_are_not_read(note):
     assert as_posted("I would edit the credits." + note).strip() == "I would edit the credits."
-    assert as_posted(note) == note
+    assert as_posted(f"EDIT: calm down\n\n{CALM}{note}").strip() == CALM
+
+
+@pytest.mark.parametrize("body", ["I said\n> Edit: foo\n\nNo.", "Ok\nEdit your post.", "[removed]"])
+def test_what_only_looks_like_an_edit_note_is_read(body):
+    assert as_posted(body) == body
 
 
 def test_a_reading_does_not_depend_on_its_batch_or_on_the_emotion_model(scorer):

@@ -111,6 +111,17 @@ def test_gap_and_impact_match_their_definitions(threads):
     )
 
 
+def test_reddits_prefixes_and_a_subreddits_spellings_change_nothing():
+    plain = frame([(0.1, 0), (0.3, 0), (0.8, 1), (0.6, 0, 2), (0.4, 0)])
+    typed = plain.assign(
+        parent_id="t1_" + plain["parent_id"], subreddit=["Testing", "testing"] * 2 + ["testing"]
+    )
+    assert anger(typed)["value"].equals(anger(plain)["value"])
+    assert anger(typed).loc["reply_impact", "value"] == pytest.approx(0.4)
+    with pytest.raises(HacklesError, match="column created_utc"):
+        anger(plain.assign(created_utc=NAN))
+
+
 def test_the_feature_sets_are_the_papers():
     comments = _discussions(frame([(0.1, 0)] * 5))
     widths = [

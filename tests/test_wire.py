@@ -1,6 +1,7 @@
 """Kafka's records, and what a partition makes of them, without a broker."""
 
 import json
+import time
 
 import pytest
 from hypothesis import given
@@ -53,6 +54,7 @@ def partition(reader):
         b'{"version": 2, "source": "live"}',
         b'{"version": 1, "source": "\xff"}',
         message(tick=2**40),
+        message(tick=int(time.time()) + 80_000),
         message("a/b"),
         message(events=[replace(EVENT, at=0)]),
         message(events=[replace(EVENT, author=2**63)]),
@@ -76,7 +78,7 @@ def test_a_changed_field_is_refused_or_fits_the_store(index, value):
         (event,) = wire.decode(json.dumps(fields).encode()).events
     except BadRecordError:
         return
-    assert all(0 <= time < 2**32 for time in (event.at, event.created_utc, event.backfilled_at))
+    assert all(0 <= when < 2**32 for when in (event.at, event.created_utc, event.backfilled_at))
     assert event.id
     assert wire.decode(message(events=[event])).events == [event]
 

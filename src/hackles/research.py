@@ -6,12 +6,13 @@ Bad input raises `HacklesError`, with a message that names the cause.
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from hackles.analysis.discussions import Discussions, columns, load_discussions
+from hackles.analysis.discussions import Discussions, columns, one_spelling
 from hackles.analysis.study.results import run_study
 from hackles.analysis.study.selection import Choices
 from hackles.analysis.study.tables import measure_rows
@@ -66,8 +67,8 @@ def load_store(
 
 def _load(files: Sequence[Place], subreddits: Sequence[str], **flags: object) -> pd.DataFrame:
     names = list(map(subreddit_name, [subreddits] if isinstance(subreddits, str) else subreddits))
-    with stored([os.fspath(file) for file in files], names, flags) as (read, wanted):
-        comments, texts = wanted(load_discussions(read)), columns(read, "bodies")
+    with stored([os.fspath(file) for file in files], names, flags) as (read, comments):
+        texts = columns(read, "bodies", subreddits=names)
     fields = comments._asdict()
     scores = pd.DataFrame(fields.pop("emotions"), columns=EMOTIONS)
     frame = pd.DataFrame(fields).astype({"removed": bool})
@@ -80,6 +81,8 @@ def measures(
     comments: pd.DataFrame, min_comments: int = 5, controversial_from: int = 1, seed: int = 0
 ) -> pd.DataFrame:
     """Every gap and impact, with its 95% interval, by subreddit, measure and emotion."""
+    if seed < 0:
+        raise HacklesError("The seed must not be negative.")
     choices = Choices(min_comments, controversial_from, seed=seed)
     study = run_study(_discussions(comments), choices, own=None)
     numbers = dict.fromkeys(("value", "low", "high"), float)
@@ -105,21 +108,37 @@ def _discussions(frame: pd.DataFrame) -> Discussions:
     needed = "thread_id", "subreddit", "created_utc", "controversial", *EMOTIONS
     if missing := [name for name in needed if name not in frame]:
         raise HacklesError(f"The data frame has no column {', '.join(missing)}.")
-    scores = frame[list(EMOTIONS)].astype(np.float32)
-    if ((scores < 0) | (scores > 1) | scores.isna().ne(scores["anger"].isna(), axis=0)).any(
-        axis=None
-    ):
-        raise HacklesError("A comment's emotions must all be from 0 to 1, or all be missing.")
     defaults = {"id": np.arange(len(frame)), "parent_id": "", "author": 0, "removed": False}
     frame = frame.assign(**{name: value for name, value in defaults.items() if name not in frame})
     order = "position" if "position" in frame else "created_utc"
     frame = frame.sort_values(["thread_id", order], kind="stable")
-    names = ("id", "thread_id", "subreddit", "parent_id")
+
+    def numbers(name: str, kind: type, most: float = np.inf) -> NDArray[Any]:
+        try:
+            values: NDArray[Any] = frame[name].astype(kind).to_numpy()
+            if not ((values < 0) | (values > most)).any():
+                return values
+        except (TypeError, ValueError):
+            pass
+        wanted = "numbers from 0 to 1, or NaN" if most == 1 else "seconds since 1970 in every row"
+        raise HacklesError(f"The column {name} must hold {wanted}.")
+
+    def ids(name: str) -> NDArray[Any]:
+        """With or without Reddit's prefix, and as numbers that a NaN has made floats."""
+        text = frame[name].astype(object).fillna("").astype(str)
+        return np.asarray(text.str.replace(r"^t[13]_|\.0$", "", regex=True), object)
+
+    emotions = np.column_stack([numbers(name, np.float32, 1) for name in EMOTIONS])
+    if (np.isnan(emotions) != np.isnan(emotions[:, :1])).any():
+        raise HacklesError("A comment must have all ten emotions, or none.")
     return Discussions(
-        **{name: frame[name].fillna("").astype(str).to_numpy(object) for name in names},
-        created_utc=frame["created_utc"].astype(np.int64).to_numpy(),
+        id=ids("id"),
+        thread_id=ids("thread_id"),
+        subreddit=one_spelling(ids("subreddit")),
+        parent_id=ids("parent_id"),
+        created_utc=numbers("created_utc", np.int64),
         author=pd.factorize(frame["author"])[0],
         removed=frame["removed"].to_numpy(bool),
-        emotions=frame[list(EMOTIONS)].astype(np.float32).to_numpy(),
-        controversial=frame["controversial"].astype(np.float32).to_numpy(),
+        emotions=emotions,
+        controversial=numbers("controversial", np.float32, 1),
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import sqrt
 
 from hackles.agents.thresholds import Thresholds
-from hackles.schemas.incidents import Incident, Message, handling
+from hackles.schemas.incidents import Incident, Message, Scope, handling
 from hackles.schemas.messages import Wording
 from hackles.schemas.policy import Policy
 from hackles.schemas.records import STALE_SECONDS
@@ -30,31 +30,32 @@ class Alerter:
         thresholds: Thresholds,
         wording: Wording,
         routes: Callable[[str], list[str]],
-        live: bool = True,
+        scope: Scope,
     ) -> None:
-        """`routes` names those of a subreddit; given none, those for news of the whole feed."""
+        """`routes` names those that are owed a subreddit's messages."""
         self._store, self._thresholds, self._wording = store, thresholds, wording
-        self._routes, self._live = routes, live
-        self._began = self._next_tone = 0
+        self._routes, self._scope = routes, scope
+        self._clock = self._clock_moved = self._next_tone = 0
 
     def run(self, now: int) -> list[Message]:
         """Puts what is due in the outbox, and returns it."""
-        self._began = self._began or now
         self._thresholds.refresh()
         incidents, told = defaultdict(list), defaultdict(list)
-        for incident in self._store.incidents(now - WEEK, now, self._live):
-            incidents[incident.subreddit.lower()].append(incident)
+        for incident in self._store.incidents(now - WEEK, now, self._scope.live):
+            if self._scope.covers(incident.subreddit):
+                incidents[incident.subreddit.lower()].append(incident)
         # A replay that is run again must find the messages of its first run, later ones too.
         for message in self._store.messages(now - WEEK, now + WEEK):
             told[message.subreddit.lower()].append(message)
         new = [
             m for name in incidents for m in self._threads(name, incidents[name], told[name], now)
         ]
-        if self._live:
+        if self._scope.live:
             new += self._tone(told, now)
-            new += self._stall(told[""], now)
         for message in new:
             message.routes = self._routes(message.subreddit)
+        if self._scope.live:
+            new += self._stall(told[""], now)
         self._store.add_messages(new)
         return new
 
@@ -68,24 +69,27 @@ class Alerter:
         actions = self._store.actions([incident.thread_id for incident in recent])
         open_ = [one for one in recent if not handling(actions[one.thread_id]).silenced(now)]
         last = {thread: m for m in sorted(told, key=lambda m: m.at) for thread in m.thread_ids}
-        spent = sum(m.kind in ("alert", "worse") and now - DAY < m.at for m in told)
+        # What was only pretended in shadow mode does not use up the budget once that ends.
+        counted = [m for m in told if m.routes or not self._routes(subreddit)]
+        spent = sum(m.kind in ("alert", "worse") and now - DAY < m.at <= now for m in counted)
         threshold = self._thresholds.of(subreddit)
 
         for incident in sorted(open_, key=lambda one: -one.heat):
-            before, fresh = last.get(incident.thread_id), incident.at >= now - STALE_SECONDS
             if spent >= policy.daily_alerts or incident.last_comment_at < now - STALE_SECONDS:
                 continue
-            if not before:
-                bar = _bar(policy, threshold, spent, week)
-                if (incident.peak_heat if fresh else incident.heat) < max(
-                    bar, threshold * (not fresh)
-                ):
+            before = last.get(incident.thread_id)
+            if before and before.kind != "digest":
+                if before.kind == "worse" or not _is_worse(incident, before, now):
                     continue
-                message = self._wording.alert(incident, now)
-            elif before.kind == "alert" and _is_worse(incident, before, now):
                 message = self._wording.worse(incident, before, now)
             else:
-                continue
+                # A new alert has just passed the threshold. An older one must still be past it.
+                fresh = not before and incident.at >= now - STALE_SECONDS
+                floor = 0 if fresh else threshold * (WORSE if before else 1)
+                heat = incident.peak_heat if fresh else incident.heat
+                if heat < max(floor, _bar(policy, threshold, spent, week)):
+                    continue
+                message = self._wording.alert(incident, now)
             last[incident.thread_id], spent = message, spent + 1
             yield message
 
@@ -106,7 +110,8 @@ class Alerter:
             now - HOUR, now
         ):
             if (
-                comments >= TONE_COMMENTS
+                self._scope.covers(name)
+                and comments >= TONE_COMMENTS
                 and threads >= TONE_THREADS
                 and mean
                 >= max(TONE_TIMES * usual, usual + TONE_DEVIATIONS * spread / sqrt(comments))
@@ -116,12 +121,16 @@ class Alerter:
                 yield self._wording.tone(name, comments, mean, usual, now)
 
     def _stall(self, told: list[Message], now: int) -> Iterator[Message]:
-        clock = self._store.feed_clock()
-        # The feed gets its time to catch up after a start, and a backlog is one stall, not many.
-        stalled = clock and now - max(clock, self._began) >= STALL_SECONDS and clock > now - WEEK
-        repeat = any(message.at > min(clock, now - HOUR) for message in told)
-        if stalled and not repeat and not self._thresholds.policies.default.is_quiet(now):
-            yield self._wording.stall(clock, now)
+        clock, policies = self._store.feed_clock(self._scope.shard), self._thresholds.policies
+        if clock != self._clock:  # as at a start, which gives the feed its time to catch up
+            self._clock, self._clock_moved = clock, now
+        if not clock > now - WEEK or now - self._clock_moved < STALL_SECONDS:
+            return
+        message, teams = self._wording.stall(clock, now), self._scope.subreddits or policies.own
+        awake = [name for name in teams or [""] if not policies.of(name).is_quiet(now)]
+        if awake and all(one.id != message.id for one in told):
+            message.routes = sorted({route for name in awake for route in self._routes(name)})
+            yield message
 
 
 def _bar(policy: Policy, threshold: float, spent: int, week: list[Incident]) -> float:

@@ -16,6 +16,7 @@ IDS_A_REQUEST = 100
 REQUESTS_UNDER = 85  # in the last minute, so that polls always have room
 SECONDS_A_TURN = 1.0
 PATIENCE_SECONDS = 60  # before a request that is not full, and after a failure
+LATE_SECONDS = 6 * 3600  # a lagging worker may still store comments this much older
 OLDEST_SECONDS = 30 * 86_400
 
 
@@ -30,7 +31,7 @@ class Labeler:
     ) -> None:
         self._requests_under = requests_under
         self._reddit, self._store, self._subreddits, self._delay = reddit, store, subreddits, delay
-        self._next_turn = 0.0
+        self._next_turn, self._oldest = 0.0, 0
 
     def fetch(self, now: int) -> list[Label]:
         """Takes about a second at most. What it leaves, or what is not stored, it fetches later."""
@@ -38,7 +39,9 @@ class Labeler:
         if started < self._next_turn or room <= 0:
             return []
         newest, most = now - self._delay, room * IDS_A_REQUEST
-        due = self._store.unlabelled(self._subreddits, newest - OLDEST_SECONDS, newest, most)
+        oldest = max(self._oldest, newest - OLDEST_SECONDS)
+        due = self._store.unlabelled(self._subreddits, oldest, newest, most)
+        self._oldest = (due[0].created_utc if due else newest) - LATE_SECONDS
         labels: list[Label] = []
         try:
             while len(labels) < len(due):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from hackles.agents.background import in_background
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.incidents import Delivery, Message, handling
+from hackles.schemas.incidents import Delivery, Message, Scope, handling
 from hackles.storage.incidents import Incidents
 from hackles.streams.routes import Route
 
@@ -22,8 +22,11 @@ PARTING_SECONDS = 10
 class Notifier:
     """Each route goes at its own pace, so a slow one holds up no other."""
 
-    def __init__(self, store: Incidents, find: Callable[[str, str], Route | None]) -> None:
+    def __init__(
+        self, store: Incidents, find: Callable[[str, str], Route | None], scope: Scope
+    ) -> None:
         """`find` takes a subreddit and a route's name."""
+        self._scope = scope
         self._store, self._find = store, find
         self._sending: dict[str, Future[None]] = {}
 
@@ -31,7 +34,7 @@ class Notifier:
         """Starts the deliveries that are due, and returns how many are owed in all."""
         for name in [name for name, sending in self._sending.items() if sending.done()]:
             self._sending.pop(name).result()
-        owed, now = self._store.owed(), time.time()
+        owed, now = [one for one in self._store.owed() if self._is_mine(*one[:2])], time.time()
         for message, delivery, stored_at in owed:
             if delivery.route not in self._sending and delivery.next_at <= now:
                 self._sending[delivery.route] = in_background(
@@ -48,11 +51,16 @@ class Notifier:
     def close(self) -> None:
         wait(self._sending.values(), PARTING_SECONDS)
 
+    def _is_mine(self, message: Message, delivery: Delivery) -> bool:
+        if message.subreddit:
+            return self._scope.covers(message.subreddit)
+        return bool(self._find("", delivery.route))
+
     def _attempt(self, message: Message, delivery: Delivery, stored_at: int) -> None:
         now, route = int(time.time()), self._find(message.subreddit, delivery.route)
         delivery = replace(delivery, attempts=delivery.attempts + 1, state="dropped")
         if not route:
-            delivery.problem = "the route is no longer in the settings"
+            delivery.problem = "the route is no longer in use"
         elif now > stored_at + GIVE_UP_SECONDS:
             delivery.problem = "it could not be delivered for a day"
         elif message.kind in ("alert", "worse") and self._silenced(message.thread_ids[0], now):
@@ -61,9 +69,11 @@ class Notifier:
             try:
                 route.send(message)
                 delivery.state = "sent"
-            except HacklesError as error:
+            except Exception as error:  # whatever a route does, it must not stop the monitoring
                 pause = max(getattr(error, "wait", 0), min(LONGEST_WAIT, 2**delivery.attempts))
-                delivery.state, delivery.problem = "waiting", str(error)
+                delivery.state, delivery.problem = "waiting", type(error).__name__
+                if isinstance(error, HacklesError):  # any other's text may hold the address
+                    delivery.problem = str(error)
                 delivery.next_at = int(time.time()) + pause
         if delivery.problem:
             outcome = "will be tried again" if delivery.state == "waiting" else "is dropped"

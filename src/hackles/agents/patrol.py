@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from hackles.schemas.incidents import REDDIT, Action, handling
+from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import REDDIT, Action, Scope, handling
 from hackles.storage.incidents import Incidents
-from hackles.streams.reddit import OutageError, Reddit, UnavailableError
+from hackles.streams.reddit import Reddit, UnavailableError
 
 log = logging.getLogger(__name__)
 WARM = 2.0  # heat: a thread is known to be closed before it would alert
@@ -25,13 +26,14 @@ _LOGGED = {
 class Patrol:
     """A round takes three requests at most."""
 
-    def __init__(self, reddit: Reddit, store: Incidents) -> None:
-        self._reddit, self._store = reddit, store
+    def __init__(self, reddit: Reddit, store: Incidents, scope: Scope) -> None:
+        self._reddit, self._store, self._scope = reddit, store, scope
         self._turns: deque[str] = deque()
         self._refused: set[str] = set()
 
     def run(self, now: int) -> None:
-        threads = self._store.warm_threads(now - ACTIVE_SECONDS, WARM, most=100)
+        warm = self._store.warm_threads(now - ACTIVE_SECONDS, WARM, most=1000)
+        threads = dict([item for item in warm.items() if self._scope.covers(item[1])][:100])
         try:
             if threads and self._reddit.signed_in:
                 self._turns += set(threads.values()) - self._refused - set(self._turns)
@@ -39,7 +41,7 @@ class Patrol:
                     self._read_log(self._turns.popleft(), threads)
             if threads:
                 self._store.add_actions(list(self._changes(threads, now)))
-        except (OutageError, UnavailableError) as error:
+        except HacklesError as error:
             log.warning("Locks and removals will be read later. %s", error)
 
     def _read_log(self, subreddit: str, threads: dict[str, str]) -> None:

@@ -59,13 +59,13 @@ class Trainer:
         return run
 
     def roll_back(self, version: int | None, at: int) -> Retraining:
-        """To this version; by default, to the one before that in use."""
+        """To this version; by default, to the one that the current one replaced."""
         promoted = [row.version for row in self._versions.history() if row.promoted]
         current, choices = promoted[-1] if promoted else 0, sorted({0, *promoted})
         if version is None and not current:
             raise HacklesError("The starter is in use, and there is nothing before it.")
         if version is None:
-            version = choices[choices.index(current) - 1]
+            version = [0, *promoted][promoted.index(current)]
         if version not in choices:
             raise HacklesError(
                 f"Version {version} was never in use. Choose from {', '.join(map(str, choices))}."

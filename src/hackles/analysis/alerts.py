@@ -52,16 +52,16 @@ def alert_levels(read: Reader, comments: Discussions, policies: Policies) -> lis
     allowed = ~np.isin(comments.thread_id.astype(str), exempt)
     names, place = np.unique(comments.subreddit.astype(str), return_inverse=True)
     over = heat / np.array([policies.of(name).alert_heat for name in names])[place]
-    rules = {"hackles": over} | _baselines(comments, place)
+    rules = _baselines(comments, place)
     starts = np.flatnonzero(np.diff(thread, prepend=-1))
     judge = _judge(comments, place)
 
-    def first_crossings(scores: Numbers, count: int) -> Whole:
-        """In the `count` threads that peak highest, the first comment to reach the lowest peak."""
+    def first_crossings(scores: Numbers, count: int, bar: float | None = None) -> Whole:
+        """In the `count` threads that peak highest: the first to reach `bar`, or the least peak."""
         scores = np.where(allowed, scores, -np.inf)
         peaks = np.maximum.reduceat(scores, starts)
         chosen = np.argsort(-peaks, kind="stable")[: min(count, np.isfinite(peaks).sum())]
-        bar = peaks[chosen].min(initial=np.inf)
+        bar = bar or peaks[chosen].min(initial=np.inf)
         crossing = np.flatnonzero((scores >= bar) & np.isin(thread, chosen))
         return crossing[np.unique(thread[crossing], return_index=True)[1]]
 
@@ -72,9 +72,10 @@ def alert_levels(read: Reader, comments: Discussions, policies: Policies) -> lis
     days = [max(1, np.ptp(time[place == n]) / 86_400) for n in range(len(names))]
     levels = []
     for name, count in counts.items():
-        ours = first_crossings(over, count)
+        ours = first_crossings(over, count, SENSITIVITIES.get(name))
         daily = np.bincount(place[ours], minlength=len(names)) / days
-        outcomes = [judge(rule, first_crossings(s, len(ours))) for rule, s in rules.items()]
+        outcomes = [judge("hackles", ours)]
+        outcomes += [judge(rule, first_crossings(s, len(ours))) for rule, s in rules.items()]
         each = dict(zip(names.tolist(), daily.tolist(), strict=True))
         levels.append(Level(name, len(ours), len(ours) / len(starts), each, outcomes))
     return levels

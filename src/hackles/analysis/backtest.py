@@ -65,7 +65,11 @@ class Backtest(Struct):
 
 def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
     comments, stored = load_discussions(read), columns(read, "probabilities")
-    known = ~np.isnan(comments.controversial + comments.emotions[:, 0])
+    row_of = {id_: row for row, id_ in enumerate(stored["id"])}
+    forecast = np.array([id_ in row_of for id_ in comments.id], bool)
+    if len(forecast) and not forecast.any():
+        raise HacklesError("These comments were stored without forecasts. Use a new --data folder.")
+    known = forecast & ~np.isnan(comments.controversial + comments.emotions[:, 0])
     flags, threads = comments.controversial[known] == 1, comments.thread[known]
     if flags.all() or not flags.any():
         raise HacklesError(
@@ -84,7 +88,6 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
         interval = _around(mean, float(np.linalg.norm(reaches)) / max(1, len(counted)))
         return Result(model, horizon, mean, interval, figures(flags, chances, threads), each)
 
-    row_of = {id_: row for row, id_ in enumerate(stored["id"])}
     order = [row_of[id_] for id_ in comments.id[known]]
     results = [
         result(model, horizon, stored[f"{column}_{horizon}"][order].astype(float))

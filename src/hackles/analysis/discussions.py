@@ -1,5 +1,6 @@
 """Stored comments as columns, with the paper's predecessors and successors in hindsight."""
 
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.schemas.inputs import INPUTS
 from hackles.schemas.models import Numbers, Whole
 from hackles.schemas.tables import Reader, rows
 from hackles.threads.positions import Positions
@@ -14,7 +16,7 @@ from hackles.threads.tone import means, tone_of
 from hackles.threads.tree import Tree
 
 Names = NDArray[np.object_]
-_IDS_AT_ONCE = 10_000
+_IDS_AT_ONCE = 5_000
 
 
 class Discussions(NamedTuple):
@@ -53,13 +55,13 @@ class Surroundings(NamedTuple):
         return Surroundings._make(column[chosen] for column in self)
 
 
-def columns(read: Reader, report: str) -> dict[str, NDArray[Any]]:
+def columns(read: Reader, report: str, **parameters: Any) -> dict[str, NDArray[Any]]:
     blocks: list[dict[str, NDArray[Any]]] = [
         {
             name: np.array(values, _dtype(kind))
             for name, kind, values in zip(block.names, block.types, block.columns, strict=True)
         }
-        for block in read(report)
+        for block in read(report, **parameters)
     ]
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
@@ -68,18 +70,28 @@ def _dtype(kind: str) -> type:
     return object if "String" in kind else np.float32 if "Float" in kind else np.int64
 
 
-def load_discussions(read: Reader) -> Discussions:
-    found = columns(read, "discussions")
+def load_discussions(read: Reader, subreddits: Collection[str] = ()) -> Discussions:
+    """Of these subreddits, named in lower case, or of all."""
+    found = columns(read, "discussions", subreddits=list(subreddits))
+    found["subreddit"] = one_spelling(found["subreddit"])
     return Discussions(emotions=np.column_stack([found.pop(e) for e in EMOTIONS]), **found)
 
 
-def stored_inputs(read: Reader, ids: list[str]) -> NDArray[Any] | None:
-    """What these comments' last forecasts were made from; None if any has none."""
+def one_spelling(subreddits: Names) -> Names:
+    chosen = {name.lower(): name for name in sorted(set(subreddits), reverse=True)}
+    return np.array([chosen[name.lower()] for name in subreddits], object)
+
+
+def stored_inputs(read: Reader, comments: Discussions) -> NDArray[Any] | None:
+    """What their last forecasts were made from; None unless nearly all have one."""
     found: dict[str, list[float]] = {}
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        asked = rows(read("last-inputs", ids=ids[start : start + _IDS_AT_ONCE]))
+    for start in range(0, len(comments.id), _IDS_AT_ONCE):
+        ids, times = (c[start : start + _IDS_AT_ONCE] for c in (comments.id, comments.created_utc))
+        asked = rows(read("last-inputs", ids=ids.tolist(), times=times.tolist()))
         found |= {row["id"]: row["inputs"] for row in asked}
-    return np.array([found[id_] for id_ in ids], np.float32) if len(found) == len(ids) else None
+    if len(found) < 0.9 * len(comments.id):
+        return None
+    return np.array([found.get(id_, [np.nan] * len(INPUTS)) for id_ in comments.id], np.float32)
 
 
 def surroundings(comments: Discussions) -> Surroundings:

@@ -50,7 +50,7 @@ def analyze(
 
     Given both FILE and --data, it scores only what that store lacks.
     """
-    from hackles.analysis.discussions import load_discussions, stored_inputs
+    from hackles.analysis.discussions import stored_inputs
     from hackles.analysis.study.report import write_study
     from hackles.analysis.study.results import run_study
     from hackles.analysis.study.selection import Choices
@@ -60,7 +60,7 @@ def analyze(
     out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
     names = subreddit_names(subreddit)
     tell = partial(summarise, subreddits=names, started=time.monotonic())
-    with stored(files, names, flags, tell) as (read, wanted):
+    with stored(files, names, flags, tell) as (read, comments):
         own = None if no_ablation else partial(stored_inputs, read)
-        write_study(run_study(wanted(load_discussions(read)), choices, own), out)
+        write_study(run_study(comments, choices, own), out)
     click.echo(out / "report.html")

@@ -88,12 +88,14 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     if context.invoked_subcommand:
         return
     from hackles.models.forecast.card import read_card
+    from hackles.runners.settings import load_settings
     from hackles.schemas.tables import rows
 
     starter = read_card()["name"]
     with reader("models", flags) as read:
         runs, online = (rows(read(name, starter=starter)) for name in ("retrainings", "online"))
     in_use = next((run["version"] for run in reversed(runs) if run["promoted"]), 0)
+    in_use *= load_settings(**flags).learn
     if as_json:
         report = {"starter": starter, "in_use": in_use, "retrainings": runs, "online": online}
         click.echo(json.dumps(report))

@@ -35,11 +35,15 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
     """Play a synthetic day through the real pipeline, and show it in the console."""
     from tempfile import TemporaryDirectory
 
+    from msgspec.structs import replace
+
     from hackles.runners.settings import load_settings
     from hackles.streams.synthetic import write_day
 
     with TemporaryDirectory(prefix="hackles-demo-") as scratch:
         settings = load_settings(data=data or scratch, kafka=kafka, **flags)
+        # The user's own console may be running, and public.
+        settings = replace(settings, console_host="127.0.0.1", console_url="", console_users={})
         dump = f"{scratch}/synthetic.ndjson"
         write_day(dump, end=int(time.time()) if kafka else None)
         click.echo(
@@ -121,15 +125,11 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **f
     if flags["kafka"]:
         raise click.UsageError("A cluster sends no messages for a replay: leave out --notify.")
     from hackles.runners.alerts import Routing, notify_of_replay
+    from hackles.runners.replay import replay as run
 
-    routing, times = Routing(settings), []
-
-    def announce(alert: "Alert", title: str) -> None:
-        times.append(alert.at)
-        _print_alert(alert, title)
-
-    run_replay(files, names, settings, announce)
-    if failed := notify_of_replay(settings, routing, times):
+    routing, threads, started = Routing(settings), set[str](), time.monotonic()
+    summarise(run(files, names, settings, _print_alert, threads), names, started)
+    if failed := notify_of_replay(settings, routing, threads):
         raise HacklesError(f"{counted(failed, 'message')} not sent. The same command tries again.")
 
 

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from hackles.runners.settings import Settings
 
 Answer = TypeVar("Answer")
-_HEADER = (
-    "# Hackles's settings. It holds secrets: keep it to yourself. See docs/configuration.md.\n"
-)
+_HEADER = """\
+# Hackles's settings. It holds secrets: keep it to yourself. See docs/configuration.md.
+# Add settings here at the top. One below a [subreddits.name] line is for that subreddit alone.
+"""
 
 
 @click.command()
@@ -136,7 +137,11 @@ def _send_test(settings: "Settings", subreddits: list[str]) -> None:
     routing, wording, failed = Routing(settings), Wording(settings.console_address()), 0
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}
     if not routes:
-        raise HacklesError("The settings name no route. Add `notify`, `webhook` or `modmail`.")
+        raise HacklesError(
+            "Modmail needs a subreddit: name one with --subreddit."
+            if settings.modmail
+            else "The settings name no route. Add `notify`, `webhook` or `modmail`."
+        )
     for name, route in routes.values():
         try:
             route.send(wording.test(name or "example", int(time.time())))

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from functools import cache
@@ -16,6 +16,7 @@ from hackles.agents.thresholds import Thresholds
 from hackles.runners.live import open_reddit
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Scope
 from hackles.schemas.messages import Wording
 from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
@@ -33,26 +34,27 @@ PARTING_SECONDS = 12
 class Routing:
     """Making one checks every address in the settings."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, watched: Collection[str] = ()) -> None:
         self._settings, self._policies = settings, settings.policies()
         self._reddit, self._one_at_a_time = cache(self._sign_in), threading.Lock()
-        self.of = cache(self._of)
-        for subreddit in ("", *self._policies.own):
+        self.of, self._places = cache(self._of), ("", *self._policies.own, *watched)
+        for subreddit in self._places:
             self.of(subreddit)
         policies = self._policies.default, *self._policies.own.values()
         if any(policy.modmail for policy in policies) and not self._reddit().signed_in:
             raise HacklesError("`modmail` needs `reddit_password` or `reddit_refresh_token`.")
 
     def names(self, subreddit: str) -> list[str]:
-        """Of the routes that are owed its messages. News of the feed goes to each team."""
-        if not subreddit:
-            return sorted({name for one in (" ", *self._policies.own) for name in self.names(one)})
-        shadow = self._policies.of(subreddit).shadow
-        return [] if shadow else [route.name for route in self.of(subreddit.strip().lower())]
+        """Of the routes that are owed its messages."""
+        return [route.name for route in self._in_use(subreddit)]
 
     def find(self, subreddit: str, name: str) -> Route | None:
-        places = [subreddit.lower()] if subreddit else ["", *self._policies.own]
-        return next((r for place in places for r in self.of(place) if r.name == name), None)
+        """With no subreddit, among those of all."""
+        places = [subreddit] if subreddit else self._places
+        return next((r for place in places for r in self._in_use(place) if r.name == name), None)
+
+    def _in_use(self, subreddit: str) -> list[Route]:
+        return [] if self._policies.of(subreddit).shadow else self.of(subreddit.lower())
 
     def _of(self, subreddit: str) -> list[Route]:
         policy = self._policies.of(subreddit)
@@ -77,16 +79,20 @@ class Routing:
 
 @contextmanager
 def alerting(
-    settings: Settings, routing: Routing, console: str, leads: Callable[[], bool] = lambda: True
+    settings: Settings,
+    routing: Routing,
+    console: str,
+    scope: Scope,
+    leads: Callable[[], bool] = lambda: True,
 ) -> Iterator[Callable[[], None]]:
     """Runs on threads of its own while `leads`. Call what it gives often: that raises its bugs."""
     stop = threading.Event()
 
     def tell(store: Incidents) -> None:
         thresholds = Thresholds(settings.policies(), store)
-        alerter = Alerter(store, thresholds, Wording(console), routing.names)
+        alerter = Alerter(store, thresholds, Wording(console), routing.names, scope)
         seen, review, owed = None, 0.0, 0
-        with closing(Notifier(store, routing.find)) as notifier:
+        with closing(Notifier(store, routing.find, scope)) as notifier:
             while not stop.wait(GLANCE_SECONDS):
                 if not leads():
                     continue
@@ -98,7 +104,7 @@ def alerting(
                     owed = notifier.run()
 
     def walk(store: Incidents) -> None:
-        patrol = Patrol(open_reddit(settings, sign_in=True), store)
+        patrol = Patrol(open_reddit(settings, sign_in=True), store, scope)
         while not stop.wait(PATROL_SECONDS):
             if leads():
                 patrol.run(int(time.time()))
@@ -121,14 +127,18 @@ def alerting(
             wait(jobs, PARTING_SECONDS)
 
 
-def notify_of_replay(settings: Settings, routing: Routing, times: Sequence[int]) -> int:
-    """Applies the policy at the times of a replay's alerts. Returns the deliveries that failed."""
+def notify_of_replay(settings: Settings, routing: Routing, threads: Collection[str]) -> int:
+    """Applies the policy as of these threads' alerts. Returns the deliveries that failed."""
     with writing(Folder(Path(settings.data)), settings.clickhouse, "replay") as opened:
         store, wording = Incidents(opened.client), Wording(settings.console_address())
-        alerter = Alerter(
-            store, Thresholds(settings.policies()), wording, routing.names, live=False
-        )
-        for now in sorted({at + later for at in times for later in (0, 900, 86_400)}):
+        alerts = [(name, at) for id_, name, at in store.replayed_alerts() if id_ in threads]
+        if not alerts:
+            return 0
+        scope = Scope({name.lower() for name, _ in alerts}, live=False)
+        alerter = Alerter(store, Thresholds(settings.policies()), wording, routing.names, scope)
+        soon = {at + later for _, at in alerts for later in (0, 900)}
+        hourly = {(at // 3600 + hours) * 3600 for _, at in alerts for hours in range(1, 26)}
+        for now in sorted(soon | hourly):
             alerter.run(now)
-        with closing(Notifier(store, routing.find)) as notifier:
+        with closing(Notifier(store, routing.find, scope)) as notifier:
             return notifier.flush()

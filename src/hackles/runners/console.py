@@ -36,8 +36,10 @@ def console(settings: Settings) -> Iterator[str]:
     """Gives its address. The caller must hold the store."""
     host, public = settings.console_host, urlsplit(settings.console_url).hostname
     check_exposure(settings)
+    # A proxy knows one port only.
+    port = CONSOLE_PORT if public and settings.console_port is None else settings.console_port
     with (
-        _listen(host, settings.console_port) as listening,
+        _listen(host, port) as listening,
         another(Folder(Path(settings.data)), settings.clickhouse) as store,
     ):
         api = Api(store, settings.policies(), load_starter())

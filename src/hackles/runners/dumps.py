@@ -1,7 +1,7 @@
 """Batches from dump files, for one process and for Kafka alike."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -37,15 +37,14 @@ def sort_dumps(
     return damage
 
 
-def sorted_batches(
-    sorter: Sorter, seen: Callable[[Batch], None] = lambda batch: None
-) -> Iterator[Batch]:
+def sorted_batches(sorter: Sorter, threads: set[str] | None = None) -> Iterator[Batch]:
     for letters in sorter.dead_letters():
         yield Batch([], 0, letters)
     for labels in sorter.labels():  # each bears the time of its release
         yield Batch([], 0, labels=labels)
     with tqdm(total=sorter.size, unit=" items", disable=None, leave=False) as bar:
         for events in sorter.events():
-            seen(batch := Batch(events, events[-1].at))
-            yield batch
+            if threads is not None:
+                threads.update(event.thread_id for event in events)
+            yield Batch(events, events[-1].at)
             bar.update(len(events))

@@ -11,6 +11,7 @@ from hackles.runners.cluster import open_cluster
 from hackles.runners.live import open_reddit
 from hackles.runners.models import load_versions
 from hackles.runners.settings import Settings
+from hackles.schemas.incidents import Scope
 from hackles.storage.access import server_store
 from hackles.storage.store import Store
 from hackles.streams.health import ITEMS, LEADER, serve_health
@@ -31,14 +32,16 @@ def keep(settings: Settings) -> None:
         server_store(settings.clickhouse, "keeper") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
         closing(Election(open_cluster(settings))) as election,
-        alerting(settings, routing, settings.console_address(), election.holds) as check_alerting,
+        alerting(
+            settings, routing, settings.console_address(), Scope(), election.holds
+        ) as check_alerting,
     ):
         versions, replays = load_versions(store), Replays(store)
         delay = settings.label_seconds
         labeler = reddit and Labeler(reddit, versions.store, (), delay, LABEL_REQUESTS)
         if not labeler:
             log.info("There are no Reddit credentials, so live comments get no labels")
-        keeper, reached = None, 0
+        keeper, reached, term = None, 0, 0
         log.info("Standing by")
         while True:
             leads = election.leads(TURN_SECONDS)
@@ -51,13 +54,14 @@ def keep(settings: Settings) -> None:
                     store.add_labels(labels := labeler.fetch(max(int(time.time()), reached)))
                     ITEMS.labels("labels").inc(len(labels))
                 until = min([versions.store.clock(), *replays.clocks()])
-                if not keeper or until < reached:  # a replay of earlier times has begun
-                    keeper = Keeper(versions, settings.learn)
+                # What it remembers is stale if another has led, or a replay of earlier times began.
+                if not keeper or term != election.term or until < reached:
+                    keeper, term = Keeper(versions, settings.learn), election.term
                 keeper.catch_up(until)
                 keeper.keep_score(until)
                 reached = until
             else:
-                keeper = None  # what it remembers is stale once another has led
+                keeper = None
             health.beat()
 
 

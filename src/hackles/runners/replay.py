@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -15,7 +15,6 @@ from hackles.agents.thresholds import Thresholds
 from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
-from hackles.schemas.events import Batch
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
@@ -29,8 +28,9 @@ def replay(
     subreddits: Collection[str],
     settings: Settings,
     announce: Announce,
-    seen: Callable[[Batch], None] = lambda batch: None,
+    threads: set[str] | None = None,
 ) -> Replayed:
+    """The ids of the files' threads are added to `threads`."""
     with ThreadPoolExecutor(1) as pool, closing(Sorter()) as sorter:
         loading = pool.submit(load_reader, settings)
         with writing(Folder(Path(settings.data)), settings.clickhouse, "replay") as store:
@@ -53,7 +53,7 @@ def replay(
                     counts += killed.counts
 
             shard = open_shard(Checkpoint(_NAME + uuid.uuid4().hex, live=False))
-            shard.process_all(sorted_batches(sorter, seen))
+            shard.process_all(sorted_batches(sorter, threads))
             shard.finish()
             keeper.keep_score(shard.checkpoint.clock)
         return Replayed(counts + shard.counts, next(sorter.dead_letters(), [])[:3], damage)

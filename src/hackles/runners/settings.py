@@ -19,8 +19,17 @@ from hackles.schemas.raw import subreddit_name
 from hackles.schemas.records import LABEL_HOURS
 
 CONSOLE_PORT = 8470
-_SERVER = r" *(kafka://)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})? *"
+_HOST = r"([\w.-]{1,200}|\[[\da-fA-F]*:[\da-fA-F:]+\])(:\d{1,5})?"
+_SERVER = rf" *(kafka://)?{_HOST} *"
 _LISTS = {"notify": r"\s+", "exempt": r"\s*,\s*", "exempt_flairs": r"\s*,\s*"}
+_GOES_AT_THE_TOP = "It goes at the top of the file, above every [table]."
+_EXPECTED = {
+    "quiet_hours": 'it should look like "23:00-07:00"',
+    "sensitivity": 'it should be "low", "normal" or "high"',
+    "exempt": 'it should list any of "stickied", "bots" and "moderators"',
+    "console_url": 'it should look like "https://mods.example.org", with no path',
+    "kafka": 'it should look like "host:9092,other:9092"',
+}
 Address = Annotated[str, Meta(pattern=r"^https?://[^/\s]")]
 Kind = TypeVar("Kind")
 Port = Annotated[int, Meta(ge=0, le=65535)]
@@ -46,7 +55,7 @@ class Settings(Policy, frozen=True, kw_only=True):
     reddit_auth_url: Address = "https://www.reddit.com"
     console_host: str = "127.0.0.1"
     console_port: Port | None = None
-    console_url: Annotated[str, Meta(pattern=r"^(https?://[\w.:\[\]-]{1,200}/?)?$")] = ""
+    console_url: Annotated[str, Meta(pattern=rf"^(https?://{_HOST}/?)?$")] = ""
     console_users: dict[str, Annotated[str, Meta(min_length=12)]] = field(default_factory=dict)
     kafka: Annotated[str, Meta(pattern=rf"^{_SERVER}(,{_SERVER})*$")] = "127.0.0.1:9092"
     kafka_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}$")] = "hackles"
@@ -103,6 +112,8 @@ def load_settings(config: str | None = None, **flags: object) -> Settings:
             merged.pop("clickhouse", None)
         merged |= _checked(values, names, source)
         settings = convert(merged, Settings, source)
+    for name in settings.console_users.keys() & names:
+        raise HacklesError(f"`{name}` is a setting, and not a user. {_GOES_AT_THE_TOP}")
     policies = settings.policies()
     for policy in (policies.default, *policies.own.values()):
         if policy.webhook and len(policy.webhook_secret) < 16:
@@ -118,9 +129,11 @@ def _checked(values: Mapping[str, object], names: Collection[str], source: str) 
             near = difflib.get_close_matches(name.lower(), names, 1)
             advice = f"Did you mean `{near[0]}`?" if near else f"There are: {', '.join(names)}."
             if name in Settings.__struct_fields__:
-                advice = "It goes at the top of the file, above every [table]."
+                advice = _GOES_AT_THE_TOP
             raise HacklesError(f"{source}: there is no setting `{name}`. {advice}")
-        if name in _LISTS and isinstance(value, str):
+        if name == "sensitivity" and isinstance(value, str):
+            checked[name] = value.strip().lower()
+        elif name in _LISTS and isinstance(value, str):
             checked[name] = list(filter(None, re.split(_LISTS[name], value.strip())))
         elif name == "console_users" and isinstance(value, str):
             checked[name] = dict(user.partition(":")[::2] for user in value.split())
@@ -135,8 +148,7 @@ def convert(values: Mapping[str, object], kind: type[Kind], source: str) -> Kind
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, name = str(error).partition(" - at `$.")
-        if name.startswith("quiet_hours"):
-            problem = 'it should look like "23:00-07:00"'
+        problem = _EXPECTED.get(name.rstrip("`").partition("[")[0], problem)
         raise HacklesError(f"Bad setting {name and f'`{name} '}in {source}: {problem}.") from None
 
 

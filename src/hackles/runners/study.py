@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from hackles.analysis.discussions import Discussions
+from hackles.analysis.discussions import Discussions, load_discussions
+from hackles.models.emotion.scorer import load_scorer
 from hackles.runners.dumps import Replayed
 from hackles.runners.replay import replay
 from hackles.runners.settings import load_settings
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import Batch
-from hackles.schemas.tables import Reader
+from hackles.schemas.tables import Reader, rows
 from hackles.storage.access import reading
 from hackles.storage.folder import Folder
 
@@ -25,8 +25,8 @@ def stored(
     subreddits: Collection[str],
     flags: dict[str, Any],
     tell: Callable[[Replayed], None] = lambda replayed: None,
-) -> Iterator[tuple[Reader, Callable[[Discussions], Discussions]]]:
-    """Gives the store, and a filter that keeps the threads which were asked for.
+) -> Iterator[tuple[Reader, Discussions]]:
+    """Gives the store, and the comments that were asked for.
 
     Files go to a scratch store, unless `flags` name one.
     """
@@ -34,22 +34,23 @@ def stored(
         if files and not (flags.get("data") or flags.get("clickhouse")):
             flags = flags | {"data": scratch, "learn": False}
         settings, threads = load_settings(**flags), set[str]()
-
-        def note(batch: Batch) -> None:
-            threads.update(event.thread_id for event in batch.events)
-
         if files:
-            tell(replayed := replay(files, subreddits, settings, lambda *_: None, note))
+            tell(replayed := replay(files, subreddits, settings, lambda *_: None, threads))
             if replayed.damage:
                 raise HacklesError("\n".join(map(str, replayed.damage)))
-
-        def wanted(comments: Discussions) -> Discussions:
-            if files:
-                return comments.where(np.array([t in threads for t in comments.thread_id], bool))
-            if subreddits:
-                kept = [name.lower() in subreddits for name in comments.subreddit]
-                return comments.where(np.array(kept, bool))
-            return comments
-
         with reading(Folder(Path(settings.data)), settings.clickhouse, "analyze") as read:
-            yield read, wanted
+            comments = load_discussions(read, subreddits)
+            if files:
+                comments = comments.where(
+                    np.array([t in threads for t in comments.thread_id], bool)
+                )
+            scored = rows(read("emotion-models", subreddits=list(subreddits)))
+            models = {r["emotion_model"] for r in scored if not files or r["thread_id"] in threads}
+            if flags.get("model"):
+                models.add(load_scorer(settings.model, settings.device).network.name)
+            if len(models) > 1:
+                raise HacklesError(
+                    f"The scores of {' and '.join(sorted(models))} cannot be compared, and stored "
+                    "comments are not scored again. Give the files, and a new --data folder."
+                )
+            yield read, comments

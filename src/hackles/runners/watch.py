@@ -17,9 +17,10 @@ from hackles.runners.console import console
 from hackles.runners.live import open_reddit, polls
 from hackles.runners.models import load_reader, load_versions
 from hackles.runners.settings import Settings
+from hackles.schemas.incidents import Scope
 from hackles.schemas.raw import author_hash
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import writing
+from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
 from hackles.storage.incidents import Incidents
 from hackles.streams.listener import Listener
@@ -31,17 +32,18 @@ REPORT_SECONDS = 600
 def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> None:
     """Runs until it is interrupted, or Reddit refuses it."""
     reddit, folder = open_reddit(settings), Folder(Path(settings.data))
-    routing, reader = Routing(settings), load_reader(settings)
+    routing, reader = Routing(settings, subreddits), load_reader(settings)
+    secret, name = folder.secret(), "watch"
+    if settings.clickhouse:  # installations that share a server each keep their own place
+        name += "-" + hashlib.sha256(secret).hexdigest()[:8]
 
     with (
         writing(folder, settings.clickhouse, "watch") as store,
         console(settings) as address,
-        alerting(settings, routing, address) as check_alerting,
+        alerting(settings, routing, address, Scope(subreddits, name)) as check_alerting,
+        another(folder, settings.clickhouse) as keepers_store,
         ThreadPoolExecutor(1) as aside,
     ):
-        secret, name = folder.secret(), "watch"
-        if settings.clickhouse:  # installations that share a server each keep their own place
-            name += "-" + hashlib.sha256(secret).hexdigest()[:8]
         stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == name)
         checkpoint = next(stored, Checkpoint(name, live=True))
         versions = load_versions(store)
@@ -49,7 +51,7 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
         thresholds = Thresholds(settings.policies(), Incidents(store.client))
         shard = Shard(store, reader, forecaster, checkpoint, thresholds, announce)
         labeler = Labeler(reddit, versions.store, subreddits, settings.label_seconds)
-        keeper = Keeper(versions, settings.learn)
+        keeper = Keeper(load_versions(keepers_store), settings.learn)
 
         def keep(now: int) -> None:
             keeper.catch_up(now)

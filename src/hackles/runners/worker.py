@@ -8,8 +8,9 @@ import asyncio
 import logging
 import os
 import signal
+import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
@@ -40,6 +41,7 @@ MESSAGES_AT_ONCE = 2048
 GATHER_SECONDS = 0.1
 PARTITIONS_AT_ONCE = 2  # one is stored while another is scored
 PATIENCE_SECONDS = 120
+LONGEST_SILENCE = 90
 PARTING_SECONDS = 8  # for the batch in hand, on a rebalance or SIGTERM
 
 
@@ -85,6 +87,7 @@ class Worker:
         self._partitions: dict[int, Partition] = {}
         self._next: dict[int, int] = {}
         self._generation: int | None = None
+        self._heard = time.monotonic()
         self._busy, self._stopping = asyncio.Lock(), asyncio.Event()
 
     async def run(self, scratch: str) -> None:
@@ -96,13 +99,16 @@ class Worker:
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
         app.finalize()
-        await app.start()
-        while not (self._stopping.is_set() or app.should_stop or app.crashed):
-            if not self._busy.locked() and not app.rebalancing:
+        starting = asyncio.create_task(app.start())
+        while not self._stopping.is_set():
+            silence = time.monotonic() - self._heard
+            if app.should_stop or app.crashed or (starting.done() and starting.exception()):
+                _die(HacklesError(f"Faust stopped: {app.crash_reason!r}"))
+            if silence > LONGEST_SILENCE:
+                _die(HacklesError(f"Kafka has not confirmed this worker for {silence:.0f} s."))
+            if self._generation and silence < SESSION_SECONDS and not self._busy.locked():
                 self._health.beat()
             await asyncio.sleep(0.2)
-        if not self._stopping.is_set():
-            _die(HacklesError(f"Faust stopped: {app.crash_reason!r}"))
         try:
             await asyncio.wait_for(self._busy.acquire(), PARTING_SECONDS)
             await asyncio.wait_for(app.stop(), PARTING_SECONDS)
@@ -123,13 +129,19 @@ class Worker:
     async def _process(self, messages: Sequence[Any]) -> None:
         generation, runs = self._generation, defaultdict(list)
         for message in messages:
-            expected = self._next.get(message.partition, message.offset)
-            if message.generation_id != generation or message.offset < expected:
-                continue  # Kafka delivers it again, or already has
+            if message.generation_id != generation:
+                continue  # Kafka delivers it again
+            if message.partition not in self._next:
+                first = await self._ask(_first_offset, self._place(message.partition))
+                if generation != self._generation:
+                    return
+                self._next[message.partition] = first
+            expected = self._next[message.partition]
             if message.offset > expected:
                 raise HacklesError(f"Offsets from {expected} of {message.tp} were not delivered.")
-            self._next[message.partition] = message.offset + 1
-            runs[message.partition].append((message.offset, message.value or b""))
+            if message.offset == expected:
+                self._next[message.partition] += 1
+                runs[message.partition].append((message.offset, message.value or b""))
         await asyncio.gather(*(self._store(n, run, generation) for n, run in runs.items()))
         self._health.beat()
 
@@ -142,15 +154,26 @@ class Worker:
         for kind, count in counts.items():
             ITEMS.labels(kind).inc(count)
         if generation == self._generation:
-            thread = self._app.consumer._thread
-            place = TopicPartition(self._cluster.topic("events"), number)
             # A commit that fails only means that these messages may come again.
             with suppress(KafkaError, AssertionError, TimeoutError):
-                BACKLOG.labels(number).set(max(0, (thread._consumer.highwater(place) or 0) - done))
-                commit = thread.call_thread(_commit, thread._consumer, {place: done})
-                await asyncio.wait_for(asyncio.shield(commit), 1)
+                end = self._app.consumer._thread._consumer.highwater(self._place(number))
+                BACKLOG.labels(number).set(max(0, (end or 0) - done))
+                await asyncio.wait_for(
+                    asyncio.shield(self._ask(_commit, self._place(number), done)), 1
+                )
             if partition.live_clock:
                 CLOCK.labels(number).set(partition.live_clock)
+
+    def _place(self, number: int) -> Any:
+        return TopicPartition(self._cluster.topic("events"), number)
+
+    async def _ask(self, call: Callable[..., Coroutine[Any, Any, Any]], *arguments: Any) -> Any:
+        """On the thread that runs aiokafka's consumer, which becomes the first argument."""
+        thread = self._app.consumer._thread
+        asking = call(thread._consumer, *arguments)
+        return await asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(asking, thread.thread_loop)
+        )
 
     async def _revoked(self, app: Any, revoked: Any, **_: Any) -> None:
         with suppress(TimeoutError):
@@ -162,13 +185,32 @@ class Worker:
         CLOCK.clear()
 
     async def _assigned(self, app: Any, assigned: Any, **_: Any) -> None:
-        self._generation = app.consumer_generation_id
+        self._generation, self._heard = app.consumer_generation_id, time.monotonic()
+        coordinator = app.consumer._thread._consumer._coordinator
+
+        async def heartbeat() -> bool:
+            if confirmed := await type(coordinator)._do_heartbeat(coordinator):
+                self._heard = time.monotonic()
+            return bool(confirmed)
+
+        # A consumer that wakes from a freeze can sit outside its group without a word.
+        coordinator._do_heartbeat = heartbeat
         log.info("Working on partitions %s", sorted(place.partition for place in assigned))
 
 
-async def _commit(consumer: Any, offsets: dict[Any, int]) -> None:
+async def _commit(consumer: Any, place: Any, offset: int) -> None:
     with suppress(KafkaError):
-        await consumer.commit(offsets)
+        await consumer.commit({place: offset})
+
+
+async def _first_offset(consumer: Any, place: Any) -> int:
+    """Faust may drop what it fetched in a rebalance, so the first to arrive cannot be trusted."""
+    committed, oldest = await consumer.committed(place), await consumer.beginning_offsets([place])
+    if committed is not None and committed < oldest[place]:
+        lost = oldest[place] - committed
+        log.error("Kafka's retention deleted %d unread messages of %s", lost, place)
+        ITEMS.labels("lost messages").inc(lost)
+    return int(max(committed or 0, oldest[place]))
 
 
 def _app(cluster: Cluster, scratch: str) -> Any:
@@ -186,6 +228,8 @@ def _app(cluster: Cluster, scratch: str) -> Any:
         broker_credentials=credentials,
         broker_session_timeout=SESSION_SECONDS,
         broker_heartbeat_interval=1,
+        broker_rebalance_timeout=15,
+        broker_request_timeout=20,
         broker_max_poll_records=MESSAGES_AT_ONCE,
         consumer_auto_offset_reset="earliest",
         consumer_max_fetch_size=LARGEST_MESSAGE,

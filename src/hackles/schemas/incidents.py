@@ -1,13 +1,26 @@
 """What people do about an alert, and what they are told."""
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Collection, Iterable
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 
 Verb = Literal["claim", "release", "useful", "false_alarm", "snooze", "resolve", "reopen"]
 """What a person can do. Reddit adds locked, unlocked, removed, restored and removed_comment."""
 REDDIT = "Reddit"
+
+
+class Scope(NamedTuple):
+    """What one process alerts for. Several may share a server, each with its own subreddits."""
+
+    subreddits: Collection[str] = ()
+    """In lower case; none means all."""
+    shard: str = ""
+    """That of its feed; none means a cluster's."""
+    live: bool = True
+
+    def covers(self, subreddit: str) -> bool:
+        return not self.subreddits or subreddit.lower() in self.subreddits
 
 
 class Action(Struct):

@@ -1,9 +1,11 @@
 """When a subreddit's threads alert, and who is told."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime, time
+from difflib import get_close_matches
 from typing import Annotated, Literal, NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, Struct, field
 
@@ -29,7 +31,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     exempt: list[Exemption] = field(default_factory=lambda: ["stickied", "bots", "moderators"])
     exempt_flairs: list[str] = field(default_factory=list)
     daily_alerts: Annotated[int, Meta(ge=0)] = 5
-    quiet_hours: Annotated[str, Meta(pattern=rf"^({_CLOCK}-{_CLOCK})?$")] = ""
+    quiet_hours: Annotated[str, Meta(pattern=rf"^({_CLOCK}[-–]{_CLOCK})?$")] = ""
     timezone: str = "UTC"
     digest_hour: Annotated[int, Meta(ge=0, le=23)] = 9
     shadow: bool = False
@@ -42,7 +44,11 @@ class Policy(Struct, frozen=True, kw_only=True):
         try:
             ZoneInfo(self.timezone)
         except (KeyError, ValueError, OSError):
-            raise ValueError("`timezone` should be a name like Europe/Paris or UTC") from None
+            zones = {zone.lower(): zone for zone in available_timezones()}
+            typed = self.timezone.strip().lower().replace(" ", "_")
+            near = [z for z in zones if z.endswith(f"/{typed}")] or get_close_matches(typed, zones)
+            example = zones[min(near, key=lambda z: z != typed)] if near else "Europe/Paris"
+            raise ValueError(f"`timezone` should be a name like {example}") from None
 
     @property
     def threshold(self) -> float:
@@ -61,7 +67,9 @@ class Policy(Struct, frozen=True, kw_only=True):
             return False
         start, end = (
             time(int(hour), int(minute or 0))
-            for hour, _, minute in (part.partition(":") for part in self.quiet_hours.split("-"))
+            for hour, _, minute in (
+                part.partition(":") for part in re.split("[-–]", self.quiet_hours)
+            )
         )
         clock = self.local(now).time()
         return start <= clock < end if start <= end else not end <= clock < start

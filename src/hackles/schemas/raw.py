@@ -130,7 +130,7 @@ def to_label(record: dict[str, Any], comment: Event, delay: int) -> Label | None
     # Arctic Shift reads a comment at once, and again when its votes are in.
     meta = record.get("_meta")
     again = meta.get("retrieved_2nd_on") if isinstance(meta, dict) else None
-    read = again or record.get("retrieved_on") or record.get("retrieved_utc") or due
+    read = again or record.get("retrieved_on") or record.get("retrieved_utc") or time.time()
     try:
         if flag is None or not float(read) >= due:
             return None

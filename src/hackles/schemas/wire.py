@@ -11,6 +11,7 @@ from hackles.schemas.raw import ID, LONGEST_TEXT, REDDIT_OPENED, SUBREDDIT
 
 VERSION = 1
 LIVE = "live"
+LARGEST_SKEW = 600
 
 
 class Record(Struct, omit_defaults=True):
@@ -52,6 +53,8 @@ def decode(message: bytes) -> Record:
         label.created_utc <= label.at < 2**32 - 1 for label in record.labels
     ):
         raise BadRecordError("a time is before Reddit opened, or in the future")
+    if record.source == LIVE and record.tick > now + LARGEST_SKEW:  # a clock never goes back
+        raise BadRecordError("its tick is in the future: check the listener's clock")
     if not (ID.fullmatch(record.source) and all(map(_named_well, items))):
         raise BadRecordError("an id or a subreddit's name is not valid")
     if not all(map(_possible, record.events)):

@@ -45,6 +45,8 @@ def connect_server(url: str, create: bool = True) -> Client:
             secure=parts.scheme == "https",
             autogenerate_session_id=False,
             form_encode_query_params=True,
+            # By default, a recent server holds each small insert for up to 200 ms.
+            settings={"async_insert": 0} if create else {},
         )
         return _prepared(client, parts.path.strip("/") or DATABASE, create)
 

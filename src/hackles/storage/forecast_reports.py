@@ -30,6 +30,8 @@ _EMOTIONS = ", ".join(
 )
 _COMMENT = f"kind = {Kind.COMMENT.value}"
 _REMOVED = sorted(GONE - {"[deleted]"})
+_SUBREDDITS = """(empty({subreddits:Array(String)})
+    OR lower(subreddit) IN {subreddits:Array(String)})"""
 _CHOSEN = "(thread_id, id) IN (SELECT thread_id, id FROM chosen)"
 
 REPORTS = {
@@ -84,18 +86,24 @@ REPORTS = {
         SELECT thread_id, subreddit, flair, stickied, bot, moderator
         FROM (SELECT * FROM journal FINAL WHERE kind = {Kind.POST.value}) AS post
         JOIN (SELECT * FROM texts FINAL WHERE kind = {Kind.POST.value}) AS words USING thread_id""",
-    "probabilities": f"SELECT id, {_EACH_HORIZON} FROM forecasts FINAL GROUP BY thread_id, id",
-    "bodies": f"SELECT id, text AS body FROM texts FINAL WHERE {_COMMENT}",
+    "probabilities": f"""
+        SELECT id, {_EACH_HORIZON} FROM forecasts FINAL
+        GROUP BY thread_id, id HAVING count() = {1 + len(HORIZONS)}""",
+    "bodies": f"""
+        SELECT id, text AS body FROM texts FINAL WHERE {_COMMENT} AND thread_id IN (
+            SELECT thread_id FROM journal WHERE {_SUBREDDITS}
+        )""",
+    "emotion-models": f"""
+        SELECT DISTINCT thread_id, emotion_model FROM journal WHERE {_COMMENT} AND {_SUBREDDITS}""",
     "last-inputs": f"""
         SELECT id, inputs FROM inputs FINAL
-        WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION} AND (created_utc, id) IN (
-            SELECT created_utc, id FROM journal WHERE id IN {{ids:Array(String)}} AND {_COMMENT}
-        )""",
+        WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION}
+            AND created_utc IN {{times:Array(UInt32)}} AND id IN {{ids:Array(String)}}""",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
             id IN (SELECT id FROM texts WHERE {_COMMENT} AND text IN {_REMOVED}) AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
-        FROM (SELECT * FROM journal FINAL WHERE {_COMMENT}) AS entry
+        FROM (SELECT * FROM journal FINAL WHERE {_COMMENT} AND {_SUBREDDITS}) AS entry
         LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id
         ORDER BY thread_id, at, created_utc, id""",
 }

@@ -90,14 +90,15 @@ class Store(Database):
 
     def alerted(self, thread_ids: Collection[str]) -> dict[str, int]:
         """The time of each thread's alert; 0 for a live one, which nothing can come before."""
-        if not thread_ids:
-            return {}
-        rows = self._query(
-            "SELECT thread_id, if(live, 0, at) FROM standing_alerts "
-            "WHERE thread_id IN {threads:Array(String)}",
-            threads=list(thread_ids),
-        )
-        return dict(rows)
+        ids, found = list(thread_ids), dict[str, int]()
+        for start in range(0, len(ids), _THREADS_AT_ONCE):  # a server limits a parameter's size
+            rows = self._query(
+                "SELECT thread_id, if(live, 0, at) FROM standing_alerts "
+                "WHERE thread_id IN {threads:Array(String)}",
+                threads=ids[start : start + _THREADS_AT_ONCE],
+            )
+            found.update(rows)
+        return found
 
     def posts(self, thread_ids: Collection[str]) -> dict[str, Post]:
         chosen = f"thread_id IN {{threads:Array(String)}} AND kind = {Kind.POST.value}"

@@ -174,7 +174,7 @@ class Views(Database):
         """The latest, each with how it fared on each route."""
         return self._rows(
             f"""
-            SELECT id, at, subject, routes, tried FROM messages FINAL
+            SELECT id, at, subject, text, thread_ids, routes, tried FROM messages FINAL
             LEFT JOIN (
                 SELECT message_id AS id,
                     groupArray(map('route', route, 'state', toString(state), 'problem', problem))

@@ -22,7 +22,7 @@ def push(url: str, token: str, dashboards: Iterable[dict[str, Any]]) -> list[str
     shown = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
     headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
 
-    def call(method: str, path: str, body: object = None, allowed: int = 200) -> int:
+    def call(method: str, path: str, body: object = None, allowed: tuple[int, ...] = ()) -> int:
         try:
             reply = requests.request(
                 method,
@@ -36,18 +36,17 @@ def push(url: str, token: str, dashboards: Iterable[dict[str, Any]]) -> list[str
             raise HacklesError(
                 f"Cannot reach Grafana at {shown}: {type(error).__name__}."
             ) from None
+        if reply.status_code in (200, *allowed):
+            return reply.status_code
         if reply.status_code in (401, 403):
             raise HacklesError(
                 f"Grafana at {shown} refused access. Set `grafana_token` to the token of a "
                 "service account with the Editor role."
             )
-        if reply.status_code not in (200, allowed):
-            raise HacklesError(
-                f"{shown}{path} answered HTTP {reply.status_code}: {reply.text[:200]!a}"
-            )
-        return reply.status_code
+        raise HacklesError(f"{shown}{path} answered HTTP {reply.status_code}: {reply.text[:200]!a}")
 
-    if call("GET", f"/api/folders/{FOLDER}", allowed=404) == 404:
+    # Grafana 13 tells an editor that a missing folder is forbidden.
+    if call("GET", f"/api/folders/{FOLDER}", allowed=(403, 404)) != 200:
         call("POST", "/api/folders", {"uid": FOLDER, "title": "Hackles"})
     addresses = []
     for dashboard in dashboards:

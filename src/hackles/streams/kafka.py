@@ -1,14 +1,16 @@
 """Topics, publishing and the keeper's election, with kafka-python."""
 
 import logging
+import math
 import ssl
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka import ConsumerRebalanceListener, KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError, KafkaTimeoutError, TopicAlreadyExistsError
 from kafka.partitioner import murmur2
 from msgspec.structs import asdict
@@ -25,6 +27,7 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 SESSION_SECONDS = 10
 """A member that is silent for this long loses its partitions."""
 LARGEST_MESSAGE = 4 * 2**20
+_LEAD_SECONDS = 240  # a member that does not poll for 300 is put out
 _EVENTS_A_RECORD = 32
 _CHARACTERS_A_RECORD = 30_000
 _OTHERS_A_RECORD = 1_000
@@ -176,14 +179,15 @@ def _by_thread(events: Iterable[Event]) -> Iterator[list[Event]]:
     yield from open_.values()
 
 
-class Election:
+class Election(ConsumerRebalanceListener):  # type: ignore[misc]
     """Of all who stand, the one that Kafka gives the keeper topic's only partition leads."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._leads = cluster, False
+        self._cluster, self._led_at = cluster, -math.inf
+        self.term = 0
+        """Rises whenever the lead may have changed hands."""
         with cluster.explained():
             self._consumer = KafkaConsumer(
-                cluster.topic("keeper"),
                 group_id=cluster.topic("keepers"),
                 enable_auto_commit=False,
                 allow_auto_create_topics=False,
@@ -192,17 +196,24 @@ class Election:
                 reconnect_backoff_max_ms=2_000,
                 **cluster.options(),
             )
+            self._consumer.subscribe([cluster.topic("keeper")], listener=self)
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self._led_at = -math.inf
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self.term += 1
 
     def leads(self, wait: float) -> bool:
         """Blocks for `wait` seconds. The lead cannot pass on between calls, short of a timeout."""
         with self._cluster.explained():
             self._consumer.poll(1000 * wait)
-        self._leads = bool(self._consumer.assignment())
-        return self._leads
+        self._led_at = time.monotonic() if self._consumer.assignment() else -math.inf
+        return self.holds()
 
     def holds(self) -> bool:
-        """What `leads` last found. Any thread may ask."""
-        return self._leads
+        """What `leads` last found, until Kafka may have given the lead away. For any thread."""
+        return time.monotonic() - self._led_at < _LEAD_SECONDS
 
     def close(self) -> None:
         self._consumer.close(timeout_ms=2_000)

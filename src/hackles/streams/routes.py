@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import logging
+import re
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,8 +14,10 @@ import requests
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Message
 
-# Its log shows addresses, which hold tokens.
-logging.getLogger("apprise").disabled = True
+# Their logs show addresses, which hold tokens.
+for _library in ("apprise", "urllib3"):
+    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
+_DISCORD = re.compile(r"^https://(?:ptb\.|canary\.)?discord(?:app)?\.com/api/(?:v\d+/)?")
 TIMEOUT_SECONDS = 10
 
 
@@ -38,8 +41,8 @@ def _name(service: str, address: str) -> str:
 def service(url: str, place: str) -> Route:
     import apprise
 
-    hub = apprise.Apprise()
-    if not hub.add(url.strip()) or len(hub) != 1:
+    hub, url = apprise.Apprise(), _DISCORD.sub("https://discord.com/api/", url.strip())
+    if not hub.add(url) or len(hub) != 1:
         raise HacklesError(
             f"{place} is not an address that apprise knows. Use a Discord or Slack webhook's "
             "address, or one from https://github.com/caronc/apprise."
@@ -49,7 +52,7 @@ def service(url: str, place: str) -> Route:
         if not hub.notify(message.text, message.subject, body_format=apprise.NotifyFormat.TEXT):
             raise UndeliveredError("the service refused it, or could not be reached")
 
-    return Route(_name(str(hub[0].service_name), url.strip()), send)
+    return Route(_name(str(hub[0].service_name), url), send)
 
 
 def webhook(url: str, secret: str) -> Route:

@@ -3,17 +3,30 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from math import nan
+from random import Random
 from zlib import crc32
 
 from msgspec import Struct
 
 from hackles.schemas.emotions import UNIT
-from hackles.schemas.inputs import CUES, HEADS
+from hackles.schemas.inputs import CUES, FEELINGS, HEADS
 from hackles.schemas.records import Entry
 from hackles.threads.positions import Positions
 from hackles.threads.tone import CueSum, cue_count
 
-TYPICAL = [UNIT // 2 if cue in (*HEADS, "length") else 0 for cue in CUES]
+
+def _made_up(item_id: str) -> list[int]:
+    """Cues that could be any text's, and are always the same for one id."""
+    random = Random(item_id)
+    common = random.gauss()
+    spread = dict.fromkeys((*HEADS, "length"), 1 / 12)
+    values = (
+        0.5 + spread[cue] * (0.8 * common + 0.6 * random.gauss())
+        if cue in spread
+        else (cue in FEELINGS) * (0.002 + random.random() ** 12)
+        for cue in CUES
+    )
+    return [round(UNIT * min(1, max(0, value))) for value in values]
 
 
 class Seat(Struct, gc=False):
@@ -60,7 +73,7 @@ class Context:
     def add_post(self, post: Entry) -> Sequence[int]:
         """Returns the cues that stand for it."""
         self._poster, self._posted = post.author, post.created_utc
-        return post.cues or TYPICAL
+        return post.cues or _made_up(post.id)
 
     def cues_of(self, comment: Entry) -> Sequence[int]:
         """Its own; or, if its text is gone, those of an earlier comment picked at random.
@@ -72,7 +85,9 @@ class Context:
         if comment.cues:
             donors.append(comment.cues)
             return comment.cues
-        return donors[crc32(comment.id.encode()) % len(donors)] if donors else TYPICAL
+        if not donors:
+            return _made_up(comment.id)
+        return donors[crc32(comment.id.encode()) % len(donors)]
 
     def add(
         self, comment: Entry, cues: Sequence[int], summed: CueSum, siblings: int, table: Positions

@@ -16,8 +16,8 @@ from hackles.analysis.study.selection import Choices, by_subreddit, describe, se
 from hackles.models.emotion.devices import cores
 from hackles.schemas.models import Numbers
 
-OwnFeatures = Callable[[list[str]], NDArray[Any] | None]
-"""Comment ids to Hackles's inputs for them; None if any has none."""
+OwnFeatures = Callable[[Discussions], NDArray[Any] | None]
+"""Hackles's inputs for these comments, if the store has them."""
 
 
 class Part(NamedTuple):
@@ -57,7 +57,7 @@ def run_study(comments: Discussions, choices: Choices, own: OwnFeatures | None) 
             tables = {
                 s: ablation.paper_set(s, some.emotions, near) for s in list(ablation.SETS)[:-1]
             }
-            if (ours := own(some.id.tolist())) is not None:
+            if (ours := own(some)) is not None:
                 tables["hackles"] = ours
             jobs += [(name, f, s, some, tables[s]) for f in ablation.FOLDINGS for s in tables]
 

@@ -31,6 +31,10 @@ export function tonePage() {
   }, 15);
 }
 
+const preview = ({ subject, text, thread_ids: [thread] }) =>
+  h("details", {}, h("summary", {}, subject), h("p", { class: "body" }, text),
+    thread && h("a", { href: `/thread/${thread}` }, "Open the thread"));
+
 function fate({ routes, tried }) {
   if (!routes.length) return tag("Shown here only");
   return routes.map((route) => {
@@ -43,6 +47,7 @@ export function healthPage() {
   const body = frame("Health", "Whether Hackles is keeping up, and how its alerts have done.", 24);
   const [feed, record, messages] = [h("div"), h("div"), h("div")];
   redraw(body, h("div", { class: "stack" }, feed, record, messages));
+  let listed;
   const watching = follow(`health?${chosen(24)}`, (health) => {
     const { lag_seconds: lag, now } = store.overview;
     const points = health.lags.map(({ time, seconds }) => [time, seconds]);
@@ -55,8 +60,10 @@ export function healthPage() {
         : note(now ? `Nothing was watched live in this time. The store reaches to ${when(now)}.` : "The store is empty."),
       health.gaps.length > 0 && table(["Gap in", "From", "For"], health.gaps.slice(0, 10).map((gap) =>
         [`r/${gap.subreddit}`, when(gap.start), span(gap.end - gap.start)]))));
+    if (JSON.stringify(health.messages) === listed) return; // or an open one would close
+    listed = JSON.stringify(health.messages);
     redraw(messages, card("Messages", health.messages.length
-      ? table(["When", "What", "Where"], health.messages.map((m) => [when(m.at), m.subject, fate(m)]))
+      ? table(["When", "What", "Where"], health.messages.map((m) => [when(m.at), preview(m), fate(m)]))
       : note("None so far.")));
   }, 10);
   const judging = follow(`record?${chosen(24)}`, ({ alerts, useful, false_alarms, moderated, following }) => {

@@ -20,9 +20,9 @@ SLOTS = 2**20
 _TOKEN_SLOTS = 2**18  # one for each token; pairs of tokens share the rest
 _FEELINGS = [EMOTIONS.index(name) for name in FEELINGS]
 _EDIT_NOTE = re.compile(
-    r"^[\W_]{0,6}(?:(?:ninja|late|quick|obligatory) ?)?"
-    r"(?:edit(?:ed)?\b|(?:e|eta|update)[ \d*]{0,4}:)"
-    r"|\bedit[ \d*#]{0,4}[:;]",
+    r"^[^\w>\n]{0,6}(?:(?:ninja|late|quick|obligatory) ?)?"
+    r"(?:edit(?:ed)?(?:[ *_]{0,3}(?:[^\w\s]|\d|$)| to add| for )|(?:e|eta|update)[ \d*]{0,4}:)"
+    r"|(?<=[.!?)])[ *(]{1,4}edit[ \d*#]{0,4}[:;-]",
     re.I | re.M,
 )
 
@@ -31,8 +31,10 @@ def as_posted(body: str) -> str:
     """Without its edit notes. A dump has "Edit: why the downvotes?"; a live stream does not."""
     if ":" not in body and "edit" not in body.lower():  # many times quicker than the search
         return body
+    if _EDIT_NOTE.match(body):  # above the text, a note is one paragraph
+        body = body.partition("\n\n")[2]
     before = _EDIT_NOTE.split(body, maxsplit=1)[0]
-    return before if before.strip() and before.strip() not in GONE else body
+    return "" if before.strip() in GONE else before
 
 
 def in_units(scores: Matrix) -> list[list[int]]:

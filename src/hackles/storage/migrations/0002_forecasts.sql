@@ -39,7 +39,8 @@ CREATE TABLE IF NOT EXISTS labels (
     created_utc UInt32,
     at UInt32,
     controversial Nullable(Bool),
-    precedence UInt32 MATERIALIZED if(controversial IS NULL, 0, 4294967295 - at)
+    precedence UInt32 MATERIALIZED if(controversial IS NULL, 0, 4294967295 - at),
+    INDEX by_release at TYPE minmax
 ) ENGINE = ReplacingMergeTree(precedence) ORDER BY (created_utc, id)
 SETTINGS old_parts_lifetime = 5, min_rows_to_fsync_after_merge = 1;
 
