@@ -101,6 +101,8 @@ def main() -> None:
                 "export comments, Parquet": ("export", "comments", "--format", "parquet", *store),
                 "export threads": ("export", "threads", *store),
                 "export features": ("export", "features", *store),
+                "export forecasts": ("export", "forecasts", *store),
+                "explain": ("explain", *store),
             }.items():
                 runs[f"{label} ({count:,})"] = timed(*arguments)
         rows = [(label, f"{s:.2f}", f"{mb:,.0f}") for label, (s, mb) in runs.items()]
