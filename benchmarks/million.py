@@ -43,7 +43,7 @@ def page_times(address: str) -> list[tuple[str, str]]:
                 page.goto("about:blank")
                 time.sleep(0.2)
                 page.goto(address + path, wait_until="commit")
-                drawn = "'ready' in document.documentElement.dataset && performance.now()"
+                drawn = "document.querySelector('html[data-ready]') && performance.now()"
                 while not (elapsed := page.evaluate(drawn)):
                     time.sleep(0.01)
                 times.append(elapsed)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.common import seconds, table
 from hackles.dashboards.boards import dashboards
+from hackles.models.emotion.bundle import SHIPPED, read_card
 from hackles.storage.connection import connect_embedded
 from tests.support.grafana import expand, queries
 
@@ -26,8 +27,11 @@ def fill(client, comments: int) -> None:
     firsts = f"FROM (SELECT number * 50 AS n FROM numbers({threads}))"
     horizons = "ARRAY JOIN [0, 5, 15, 60] AS h"
     inserts = {
-        "journal (kind, id, thread_id, subreddit, created_utc, at, emotions, usual_anger)": (
-            f"2, comment, thread, place, time, time, scores, 0.1 {each}"
+        "journal (kind, id, thread_id, subreddit, created_utc, at, emotions, usual_anger, "
+        "parent_id, author, emotion_model)": (
+            "2, comment, thread, place, time, time, scores, 0.1, "
+            "if(n % 50 % 3, concat('c', toString(n - 1)), ''), cityHash64(n) % 30, "
+            f"'{read_card(SHIPPED).name}' {each}"
         ),
         "texts (thread_id, kind, id, text)": (
             f"thread, if(n % 50, 2, 1), comment, repeat(hex(cityHash64(n)), 10) {each}"

@@ -76,6 +76,7 @@ def broker(tmp_path_factory):
 def roles(broker, server_url, tmp_path):
     with closing(Roles(REAL_KAFKA or broker.address, server_url, tmp_path)) as cluster:
         yield cluster
+        print(cluster.logs())
 
 
 @pytest.fixture

@@ -95,9 +95,11 @@ class Roles:
     def admin(self):
         return closing(KafkaAdminClient(**self.cluster.options()))
 
+    def logs(self):
+        return "\n".join(role.log for role in self._started)
+
     def close(self):
         for role in self._started:
             role.kill()
-            print(role.log)
         self.publisher.close()
         self.store.client.close()

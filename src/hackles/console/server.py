@@ -91,6 +91,8 @@ def serving(app: Guard, listening: socket.socket) -> Iterator[None]:
         server_header=False,
         timeout_graceful_shutdown=3,
     )
+    # asyncio does not set this on a socket that it is given, and each reply would wait 40 ms.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listening],), name="console", daemon=True)
     thread.start()

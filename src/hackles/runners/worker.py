@@ -132,7 +132,9 @@ class Worker:
             if message.generation_id != generation:
                 continue  # Kafka delivers it again
             if message.partition not in self._next:
-                first = await self._ask(_first_offset, self._place(message.partition))
+                first = await self._ask(
+                    _first_offset, self._place(message.partition), message.offset
+                )
                 if generation != self._generation:
                     return
                 self._next[message.partition] = first
@@ -203,9 +205,12 @@ async def _commit(consumer: Any, place: Any, offset: int) -> None:
         await consumer.commit({place: offset})
 
 
-async def _first_offset(consumer: Any, place: Any) -> int:
+async def _first_offset(consumer: Any, place: Any, arrived: int) -> int:
     """Faust may drop what it fetched in a rebalance, so the first to arrive cannot be trusted."""
-    committed, oldest = await consumer.committed(place), await consumer.beginning_offsets([place])
+    committed = await consumer.committed(place)
+    if arrived <= (committed or 0):
+        return int(committed or 0)
+    oldest = await consumer.beginning_offsets([place])  # it may wait a second behind a fetch
     if committed is not None and committed < oldest[place]:
         lost = oldest[place] - committed
         log.error("Kafka's retention deleted %d unread messages of %s", lost, place)
