@@ -1,6 +1,6 @@
 """The dashboards' queries, with the macros and variables of Grafana's ClickHouse data source.
 
-Those that scan the journal go without FINAL, which would triple their time. A row that a retry
+Those that scan the journal go without FINAL, for speed. A row that a retry
 wrote twice counts twice in a mean for the seconds until it is merged.
 """
 
