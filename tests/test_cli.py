@@ -147,7 +147,7 @@ def test_users_text_stays_text_in_terminals_and_spreadsheets(tmp_path):
         == lines
     )
     alerts = pq.read_table(io.BytesIO(run("export", "alerts", "--format", "parquet")[0]))
-    assert len(alerts["reasons"][0]) == 2
+    assert alerts["reasons"].to_pylist() == [parsed(run("export", "alerts")[0])[0]["reasons"]]
 
 
 def test_kill_9_at_any_moment_then_the_same_command(tmp_path):
@@ -178,7 +178,7 @@ def test_watch_survives_a_kill_and_shares_its_store(tmp_path, reddit):
         "watch", "r/Testing", env=reddit.settings | {"HACKLES_POLL_SECONDS": "1"}
     ) as process:
         try:
-            assert b"Watching" in process.stderr.readline()
+            assert any(b"Watching" in line for line in process.stderr)
             threading.Thread(target=reddit.play, args=(first, 10)).start()
             assert b"ALERT" in process.stdout.readline()
             stored(10)
@@ -192,7 +192,7 @@ def test_watch_survives_a_kill_and_shares_its_store(tmp_path, reddit):
     reddit.publish([comment(f"m{n}", time=now, body=ANGRY) for n in range(150)])
     with start("watch", "testing", env=reddit.settings) as process:
         try:
-            assert b"Watching" in process.stderr.readline()
+            assert any(b"Watching" in line for line in process.stderr)
             stored(160)
         finally:
             process.terminate()
@@ -224,7 +224,7 @@ def test_watch_fetches_labels_and_explains_while_it_runs(tmp_path, reddit):
         "watch", "testing", env=reddit.settings | {"HACKLES_LABEL_HOURS": "0.01"}
     ) as process:
         try:
-            assert b"Watching" in process.stderr.readline()
+            assert any(b"Watching" in line for line in process.stderr)
             eventually(lambda: len(parsed(run("export", "labels")[0])) == 4)
             assert b"chance of controversy" in run("explain", "c1")[0]
         finally:

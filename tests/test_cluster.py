@@ -7,7 +7,7 @@ from contextlib import closing
 from urllib.request import urlopen
 
 import pytest
-from kafka import KafkaProducer
+from kafka import KafkaProducer, TopicPartition
 
 from hackles.schemas.events import Batch
 from tests.support import kafka
@@ -216,3 +216,19 @@ def test_tls_and_sasl_reach_both_clients(roles, own_broker):
     eventually(lambda: roles.stored() == 717)
     wrong.says("Cannot use Kafka")
     assert "hunter2" not in wrong.log
+
+
+@pytest.mark.slow
+def test_what_retention_deleted_unread_is_reported_and_the_rest_is_stored(roles):
+    read, deleted, kept = batches(quarrel(size=9), 3)
+    roles.publisher.publish(read, "feed")
+    worker = roles.start("worker")
+    eventually(lambda: roles.backlog() == 0)
+    worker.stop()
+    roles.publisher.publish(deleted, "feed")
+    place = TopicPartition(roles.cluster.topic("events"), roles.cluster.partition_of("t1"))
+    with roles.admin() as admin:
+        admin.delete_records({place: 4})
+    roles.publisher.publish(kept, "feed")
+    roles.start("worker").says("retention deleted 2 unread messages")
+    eventually(lambda: roles.stored() == 6)

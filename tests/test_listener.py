@@ -1,6 +1,7 @@
 """The real PRAW client, against the stand-in."""
 
 import time
+from importlib.metadata import version
 
 import pytest
 
@@ -50,7 +51,9 @@ def test_a_quiet_poll_still_ticks(reddit, started):
     batch = started.poll()
     assert (batch.events, batch.gaps) == ([], [])
     assert batch.tick == pytest.approx(time.time(), abs=5)
-    assert reddit.requests[0][1].startswith("python:hackles:0.1.0 (by /u/synthetic_mod)")
+    assert reddit.requests[0][1].startswith(
+        f"python:hackles:{version('hackles')} (by /u/synthetic_mod)"
+    )
 
 
 def test_a_burst_after_a_quiet_poll_arrives_whole(reddit, started):
