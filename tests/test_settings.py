@@ -55,3 +55,10 @@ def test_a_bad_policy_is_explained_without_its_secret(tmp_path, text, message):
     with pytest.raises(HacklesError, match=message) as error:
         load_settings()
     assert "hunter2" not in str(error.value)
+
+
+def test_subreddits_from_a_variable_keep_their_tables(tmp_path, monkeypatch):
+    (tmp_path / "hackles.toml").write_text("[subreddits.News]\nshadow = true\n[subreddits.other]")
+    monkeypatch.setenv("HACKLES_SUBREDDITS", "r/news, france")
+    own = load_settings().policies().own
+    assert {name: policy.shadow for name, policy in own.items()} == {"news": True, "france": False}

@@ -106,11 +106,19 @@ def load_settings(config: str | None = None, **flags: object) -> Settings:
         },
         "the command line": {name: value for name, value in flags.items() if value is not None},
     }
-    merged: dict[str, object] = {}
+    merged: dict[str, Any] = {}
     for source, values in layers.items():
         if "data" in values:  # the folder that was asked for beats a server that was not
             merged.pop("clickhouse", None)
-        merged |= _checked(values, names, source)
+        checked = _checked(values, names, source)
+        # A variable picks the subreddits. Their tables in the file still hold.
+        if isinstance(values.get("subreddits"), str):
+            tables = merged.get("subreddits", {})
+            own = {subreddit_name(typed): table for typed, table in tables.items()}
+            checked["subreddits"] = {
+                n: own.get(subreddit_name(n), {}) for n in checked["subreddits"]
+            }
+        merged |= checked
         settings = convert(merged, Settings, source)
     for name in settings.console_users.keys() & names:
         raise HacklesError(f"`{name}` is a setting, and not a user. {_GOES_AT_THE_TOP}")
