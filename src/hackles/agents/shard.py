@@ -13,7 +13,7 @@ from hackles.agents.forecaster import Forecaster
 from hackles.agents.stamper import Stamper
 from hackles.agents.thresholds import Thresholds
 from hackles.models.forecast.cues import Reader, Reading
-from hackles.schemas.events import Batch, Event, Kind, Order
+from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
 from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
@@ -119,7 +119,7 @@ class Shard:
         self._emit(clock)
         self._store.add_gaps(batch.gaps)
         # 6. The checkpoint.
-        counts = Counter("posts" if e.kind is Kind.POST else "comments" for e in events)
+        counts = count_kinds(events)
         self._unreported += counts["comments"]
         self._save(clock=clock, cursor=batch.cursor)
         self.counts += counts

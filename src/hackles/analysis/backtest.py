@@ -13,9 +13,9 @@ from hackles.analysis.discussions import columns, load_discussions, surroundings
 from hackles.analysis.study.ablation import paper_set
 from hackles.analysis.study.selection import by_subreddit
 from hackles.models.forecast import boosted, metrics
-from hackles.models.forecast.metrics import Flags, Groups
+from hackles.models.forecast.metrics import Flags
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.models import Numbers
+from hackles.schemas.models import Numbers, Whole
 from hackles.schemas.policy import Policies
 from hackles.schemas.records import HORIZONS
 from hackles.schemas.tables import Reader
@@ -103,7 +103,7 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
     return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results, alerts)
 
 
-def figures(flags: Flags, chances: Numbers, threads: Groups) -> Figures:
+def figures(flags: Flags, chances: Numbers, threads: Whole) -> Figures:
     area, error = metrics.auc(flags, chances, threads)
     return Figures(
         len(flags),
@@ -119,7 +119,7 @@ def _around(value: float, reach: float) -> tuple[float, float]:
     return (nan, nan) if isnan(value + reach) else (max(0, value - reach), min(1, value + reach))
 
 
-def _out_of_fold(table: NDArray[Any], flags: Flags, threads: Groups) -> Numbers:
+def _out_of_fold(table: NDArray[Any], flags: Flags, threads: Whole) -> Numbers:
     """Each thread is forecast by trees that learnt from other threads, later ones included."""
     folds = np.unique(threads, return_inverse=True)[1] % FOLDS
     small = len(flags) < 20_000

@@ -70,7 +70,7 @@ class Api:
         return self._handled(self._views.hottest(asked.subreddit, since, MOST_THREADS))
 
     def queue(self, asked: Asked) -> Rows:
-        alerted = self._views.alerted(asked.subreddit, 0, MOST_ALERTS)
+        alerted = self._views.alerted(asked.subreddit, MOST_ALERTS)
         found = self._handled(self._views.threads(alerted))
         return sorted(found, key=lambda thread: -thread["alert"]["at"])
 
@@ -139,7 +139,7 @@ class Api:
         }
 
     def record(self, asked: Asked) -> dict[str, Any]:
-        alerted = self._views.alerted(asked.subreddit, 0, MOST_ALERTS)
+        alerted = self._views.alerted(asked.subreddit, MOST_ALERTS)
         actions = self._incidents.actions(alerted)
         verdicts = Counter(handling(found).verdict for found in actions.values())
         acted = ("locked", "removed", "removed_comment")

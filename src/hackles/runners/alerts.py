@@ -96,7 +96,7 @@ def alerting(
             while not stop.wait(GLANCE_SECONDS):
                 if not leads():
                     continue
-                alerts = store.alert_times(live=True)
+                alerts = store.alert_times()
                 if due := alerts != seen or time.monotonic() >= review:
                     alerter.run(max(int(time.time()), alerts[1]))
                     seen, review = alerts, time.monotonic() + REVIEW_SECONDS

@@ -10,7 +10,7 @@ from hackles.runners.cluster import open_cluster
 from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.live import open_reddit, polls
 from hackles.runners.settings import Settings
-from hackles.schemas.events import Batch, Kind
+from hackles.schemas.events import Batch, count_kinds
 from hackles.schemas.raw import author_hash
 from hackles.schemas.wire import LIVE
 from hackles.storage.folder import Folder
@@ -54,5 +54,5 @@ def publish(paths: Sequence[str], subreddits: Collection[str], settings: Setting
 
 
 def _counts(batch: Batch) -> Counter[str]:
-    counts = Counter("posts" if e.kind is Kind.POST else "comments" for e in batch.events)
+    counts = count_kinds(batch.events)
     return counts + Counter({"dead letters": len(batch.dead_letters), "gaps": len(batch.gaps)})

@@ -1,5 +1,7 @@
 """What sources hand to a shard."""
 
+from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum
 
 from msgspec import Struct, field
@@ -89,3 +91,7 @@ class Batch(Struct):
     cursor: str = ""
     """Where a live source should resume once this batch is stored."""
     labels: list[Label] = field(default_factory=list)
+
+
+def count_kinds(events: Iterable[Event]) -> Counter[str]:
+    return Counter("posts" if event.kind is Kind.POST else "comments" for event in events)

@@ -13,6 +13,8 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 from tenacity import retry, retry_if_exception, wait_exponential
 
+from hackles.storage.terms import CLOCK
+
 log = logging.getLogger(__name__)
 Columns = Mapping[str, list[Any] | NDArray[Any]]
 # Timeout, too many queries, network errors, read-only table, too many parts.
@@ -42,6 +44,9 @@ class Database:
     def __init__(self, client: Client) -> None:
         self.client = client
         self._types: dict[str, dict[str, str]] = {}
+
+    def clock(self) -> int:
+        return int(self._query(f"SELECT {CLOCK}")[0][0])
 
     def _add(self, table: str, records: Sequence[Struct]) -> None:
         if records:

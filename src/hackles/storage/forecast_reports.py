@@ -1,11 +1,10 @@
 """The read-only queries about forecasts, labels and models."""
 
 from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
-from hackles.schemas.events import Kind
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
-from hackles.storage.learning import CLOCK
+from hackles.storage.terms import CLOCK, COMMENT, POST
 
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
 _MODEL = """concat(
@@ -28,7 +27,6 @@ _EMOTIONS = ", ".join(
     f"toFloat32(if(empty(emotions), nan, emotions[{n}] / {UNIT})) AS {name}"
     for n, name in enumerate(EMOTIONS, 1)
 )
-_COMMENT = f"kind = {Kind.COMMENT.value}"
 _REMOVED = sorted(GONE - {"[deleted]"})
 _SUBREDDITS = """(empty({subreddits:Array(String)})
     OR lower(subreddit) IN {subreddits:Array(String)})"""
@@ -64,7 +62,7 @@ REPORTS = {
         ) AS made ON made.id = f.id
         JOIN (
             SELECT id, usual_anger, empty(cues) AS gone FROM journal FINAL
-            WHERE {_COMMENT} AND {_CHOSEN}
+            WHERE {COMMENT} AND {_CHOSEN}
         ) AS entry ON entry.id = f.id""",
     "trees": "SELECT trees FROM retrainings WHERE number = {version:UInt32}",
     "online-state": """
@@ -84,26 +82,26 @@ REPORTS = {
     "heats": "SELECT id, heat FROM snapshots FINAL WHERE may_alert",
     "post-marks": f"""
         SELECT thread_id, subreddit, flair, stickied, bot, moderator
-        FROM (SELECT * FROM journal FINAL WHERE kind = {Kind.POST.value}) AS post
-        JOIN (SELECT * FROM texts FINAL WHERE kind = {Kind.POST.value}) AS words USING thread_id""",
+        FROM (SELECT * FROM journal FINAL WHERE {POST}) AS post
+        JOIN (SELECT * FROM texts FINAL WHERE {POST}) AS words USING thread_id""",
     "probabilities": f"""
         SELECT id, {_EACH_HORIZON} FROM forecasts FINAL
         GROUP BY thread_id, id HAVING count() = {1 + len(HORIZONS)}""",
     "bodies": f"""
-        SELECT id, text AS body FROM texts FINAL WHERE {_COMMENT} AND thread_id IN (
+        SELECT id, text AS body FROM texts FINAL WHERE {COMMENT} AND thread_id IN (
             SELECT thread_id FROM journal WHERE {_SUBREDDITS}
         )""",
     "emotion-models": f"""
-        SELECT DISTINCT thread_id, emotion_model FROM journal WHERE {_COMMENT} AND {_SUBREDDITS}""",
+        SELECT DISTINCT thread_id, emotion_model FROM journal WHERE {COMMENT} AND {_SUBREDDITS}""",
     "last-inputs": f"""
         SELECT id, inputs FROM inputs FINAL
         WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION}
             AND created_utc IN {{times:Array(UInt32)}} AND id IN {{ids:Array(String)}}""",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
-            id IN (SELECT id FROM texts WHERE {_COMMENT} AND text IN {_REMOVED}) AS removed,
+            id IN (SELECT id FROM texts WHERE {COMMENT} AND text IN {_REMOVED}) AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
-        FROM (SELECT * FROM journal FINAL WHERE {_COMMENT} AND {_SUBREDDITS}) AS entry
+        FROM (SELECT * FROM journal FINAL WHERE {COMMENT} AND {_SUBREDDITS}) AS entry
         LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id
         ORDER BY thread_id, at, created_utc, id""",
 }

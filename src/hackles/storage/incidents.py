@@ -8,18 +8,17 @@ from typing import Any
 from msgspec.structs import astuple
 
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.events import Kind
 from hackles.schemas.incidents import Action, Delivery, Incident, Message
 from hackles.storage.database import Database
+from hackles.storage.terms import PEOPLE, POST
 
 _MESSAGE = ", ".join(Message.__struct_fields__)
 
 
 class Incidents(Database):
-    def alert_times(self, live: bool) -> tuple[int, int]:
-        """The number of alerts, and the time of the latest: a quick way to see a new one."""
-        sql = "SELECT count(), max(at) FROM alerts WHERE live = {live:Bool}"
-        count, latest = self._query(sql, live=live)[0]
+    def alert_times(self) -> tuple[int, int]:
+        """The number of live alerts, and the time of the latest: a quick way to see a new one."""
+        count, latest = self._query("SELECT count(), max(at) FROM alerts WHERE live")[0]
         return count, latest
 
     def incidents(self, start: int, now: int, live: bool) -> list[Incident]:
@@ -42,7 +41,7 @@ class Incidents(Database):
             ) AS course USING thread_id
             LEFT JOIN (
                 SELECT thread_id, text AS title FROM texts FINAL
-                WHERE kind = {Kind.POST.value} AND thread_id IN (SELECT thread_id FROM raised)
+                WHERE {POST} AND thread_id IN (SELECT thread_id FROM raised)
             ) AS titles USING thread_id
             """,
             start=max(0, start),
@@ -71,8 +70,7 @@ class Incidents(Database):
             SELECT subreddit, count(), uniqExactIf(thread_id, anger >= usual_anger + anger_spread),
                 avg(anger), avg(usual_anger), avg(anger_spread)
             FROM journal FINAL
-            WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND kind = {Kind.COMMENT.value}
-                AND notEmpty(emotions) AND NOT bot AND NOT moderator
+            WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
             GROUP BY subreddit
             """,
             start=start,

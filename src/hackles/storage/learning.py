@@ -12,10 +12,6 @@ from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Examples, OnlineState, Retraining
 from hackles.storage.database import Database
 
-CLOCK = """greatest(
-    (SELECT max(at) FROM journal), (SELECT maxIf(clock, live) FROM checkpoints)
-)"""
-"""The store's present. A replayed label that is due later has not been released."""
 _KNOWN = "labels FINAL WHERE controversial IS NOT NULL"
 _UNLEARNT = f"""
     SELECT * FROM (SELECT * FROM {_KNOWN} AND at >= {{start:UInt32}} AND at < {{end:UInt32}}) AS l
@@ -48,9 +44,6 @@ class Learning(Database):
     def __init__(self, client: Client, starter: str) -> None:
         super().__init__(client)
         self._starter = starter
-
-    def clock(self) -> int:
-        return int(self._query(f"SELECT {CLOCK}")[0][0])
 
     def unlabelled(
         self, subreddits: Collection[str], start: int, end: int, most: int

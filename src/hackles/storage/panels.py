@@ -5,13 +5,11 @@ wrote twice counts twice in a mean for the seconds until it is merged.
 """
 
 from hackles.schemas.emotions import ANGER, EMOTIONS, UNIT
-from hackles.schemas.events import Kind
+from hackles.storage.terms import COMMENT, PEOPLE, POST
 
 _FROM, _TO = "toUInt32($__fromTime)", "toUInt32($__toTime)"
 _SUBREDDIT = "subreddit = ${subreddit:singlequote}"
 _THREAD = "thread_id = ${thread:singlequote}"
-_COMMENT = f"kind = {Kind.COMMENT.value}"
-_PEOPLE = f"{_COMMENT} AND notEmpty(emotions) AND NOT bot AND NOT moderator"
 _WEEK = 7 * 86_400
 _NAMES = str(list(EMOTIONS))
 
@@ -40,7 +38,7 @@ def _tone(columns: str) -> str:
             FROM (
                 SELECT {_bucket("at")} AS period, sumForEach(emotions) AS sums, count() AS scored
                 FROM journal
-                WHERE {_SUBREDDIT} AND at BETWEEN {_FROM} - {_WEEK} AND {_TO} AND {_PEOPLE}
+                WHERE {_SUBREDDIT} AND at BETWEEN {_FROM} - {_WEEK} AND {_TO} AND {PEOPLE}
                 GROUP BY period
             ) WINDOW week AS (ORDER BY period RANGE {_WEEK} PRECEDING)
         ) WHERE period + $__interval_s > {_FROM} {_FILLED}"""
@@ -58,7 +56,7 @@ AGAINST_BASELINES = _tone(
 )
 VOLUME = f"""
     SELECT toDateTime({_bucket("at")}) AS time, toNullable(count()) AS comments FROM journal
-    WHERE {_SUBREDDIT} AND {_during("at")} AND {_COMMENT} GROUP BY time {_FILLED}"""
+    WHERE {_SUBREDDIT} AND {_during("at")} AND {COMMENT} GROUP BY time {_FILLED}"""
 SHIFTS = f"""
     SELECT emotion, round(sum_now / scored_now / {UNIT}, 3) AS "last 3 hours",
         round((total - sum_now) / nullIf(scored - scored_now, 0) / {UNIT}, 3) AS "week before",
@@ -70,7 +68,7 @@ SHIFTS = f"""
         FROM (
             SELECT at > {_TO} - 10800 AS recent, sumForEach(emotions) AS sums, count() AS count
             FROM journal
-            WHERE {_SUBREDDIT} AND at BETWEEN {_TO} - 10800 - {_WEEK} AND {_TO} AND {_PEOPLE}
+            WHERE {_SUBREDDIT} AND at BETWEEN {_TO} - 10800 - {_WEEK} AND {_TO} AND {PEOPLE}
             GROUP BY recent
         ) HAVING scored_now > 0
     ) ARRAY JOIN {_NAMES} AS emotion, totals AS total, sums_now AS sum_now
@@ -84,7 +82,7 @@ HOTTEST = f"""
         round(peak_heat, 1) AS peak, comments, toDateTime(last_comment_utc) AS "last comment"
     FROM hottest LEFT JOIN (
         SELECT thread_id, text AS title FROM texts FINAL
-        WHERE kind = {Kind.POST.value} AND thread_id IN (SELECT thread_id FROM hottest)
+        WHERE {POST} AND thread_id IN (SELECT thread_id FROM hottest)
     ) AS titles USING thread_id ORDER BY hottest.heat DESC"""
 
 
@@ -103,7 +101,7 @@ GAP_REGIONS = f"""
     FROM gaps FINAL WHERE end >= {_FROM} AND start <= {_TO}"""
 
 THREAD = f"""
-    SELECT (SELECT any(text) FROM texts WHERE {_THREAD} AND kind = {Kind.POST.value}) AS title,
+    SELECT (SELECT any(text) FROM texts WHERE {_THREAD} AND {POST}) AS title,
         subreddit, comments, participants, round(t.heat, 1) AS heat, round(peak_heat, 1) AS peak
     FROM thread_summaries AS t FINAL WHERE {_THREAD}"""
 TIMELINE = f"""
@@ -111,7 +109,7 @@ TIMELINE = f"""
         avg(emotions[{ANGER + 1}] / {UNIT}) OVER (ORDER BY at, created_utc, id ROWS 11 PRECEDING)
             AS anger,
         usual_anger AS baseline
-    FROM journal FINAL WHERE {_THREAD} AND {_PEOPLE} AND {_during("created_utc")} ORDER BY time"""
+    FROM journal FINAL WHERE {_THREAD} AND {PEOPLE} AND {_during("created_utc")} ORDER BY time"""
 HEAT = f"""
     SELECT toDateTime(at) AS time, toFloat64(max(s.heat)) AS heat FROM snapshots AS s FINAL
     WHERE {_THREAD} AND horizon = 0 AND {_during("at")} GROUP BY time ORDER BY time"""
@@ -129,7 +127,7 @@ FLAGGED = f"""
     FROM latest
     JOIN (SELECT id, horizon, predecessor_tone, successor_tone FROM snapshots FINAL WHERE {_THREAD})
         AS tones USING (id, horizon)
-    LEFT JOIN (SELECT id, text FROM texts FINAL WHERE {_THREAD} AND {_COMMENT}) AS words USING id
+    LEFT JOIN (SELECT id, text FROM texts FINAL WHERE {_THREAD} AND {COMMENT}) AS words USING id
     LEFT JOIN (
         SELECT id, controversial AS flag FROM labels FINAL
         WHERE (created_utc, id) IN (SELECT created_utc, id FROM latest)

@@ -9,6 +9,7 @@ from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 from hackles.schemas.tables import Block
 from hackles.storage import forecast_reports
+from hackles.storage.terms import COMMENT, POST
 
 
 def _number(expression: str, name: str) -> str:
@@ -33,7 +34,7 @@ def _items(kind: Kind, columns: str) -> str:
 
 
 _TITLES = f"""LEFT JOIN (
-    SELECT thread_id, text AS title FROM texts FINAL WHERE kind = {Kind.POST.value}
+    SELECT thread_id, text AS title FROM texts FINAL WHERE {POST}
 ) AS titles USING (thread_id)"""
 _COUNTS = """predecessors predecessor_authors seconds_since_first
     successors successor_authors seconds_to_last replies descendants"""
@@ -81,7 +82,7 @@ _STATUS = {
         GROUP BY subreddit ORDER BY comments DESC, subreddit""",
     "models": f"""
         SELECT emotion_model AS name, count() AS comments FROM journal FINAL
-        WHERE kind = {Kind.COMMENT.value} GROUP BY name ORDER BY name""",
+        WHERE {COMMENT} GROUP BY name ORDER BY name""",
 }
 _SMALL_MEMORY = {
     "join_algorithm": "full_sorting_merge",

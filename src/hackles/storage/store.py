@@ -9,11 +9,12 @@ from typing import Any
 from msgspec.structs import astuple
 
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label
+from hackles.schemas.events import DeadLetter, Event, Gap, Label
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.policy import Post
 from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
 from hackles.storage.database import Columns, Database
+from hackles.storage.terms import PEOPLE, POST
 
 _ENTRY = ", ".join(Entry.__struct_fields__)
 _THREADS_AT_ONCE = 500
@@ -54,9 +55,8 @@ class Store(Database):
                 sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger),
                 sum(if(empty(cues), {UNIT // 2}, cues[{TOPIC + 1}]))
             FROM journal FINAL
-            WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND kind = {Kind.COMMENT.value}
+            WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
                 AND emotion_model = {{model:String}}
-                AND notEmpty(emotions) AND NOT bot AND NOT moderator
             GROUP BY name, period
             """,
             model=model,
@@ -101,7 +101,7 @@ class Store(Database):
         return found
 
     def posts(self, thread_ids: Collection[str]) -> dict[str, Post]:
-        chosen = f"thread_id IN {{threads:Array(String)}} AND kind = {Kind.POST.value}"
+        chosen = f"thread_id IN {{threads:Array(String)}} AND {POST}"
         rows = self._query(
             f"""
             SELECT thread_id, text, flair, stickied, bot, moderator

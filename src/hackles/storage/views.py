@@ -3,15 +3,12 @@
 from typing import Any
 
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.events import Kind
 from hackles.storage.database import Database
-from hackles.storage.learning import CLOCK
+from hackles.storage.terms import CLOCK, COMMENT, PEOPLE, POST
 
 Rows = list[dict[str, Any]]
 SPARK_POINTS = 40
 MOST_COMMENTS = 50_000
-_COMMENT, _POST = (f"kind = {kind.value}" for kind in (Kind.COMMENT, Kind.POST))
-_PEOPLE = f"{_COMMENT} AND notEmpty(emotions) AND NOT bot AND NOT moderator"
 _THREAD = "thread_id = {thread:String}"
 _SUBREDDIT = "({subreddit:String} = '' OR lower(subreddit) = {subreddit:String})"
 _ANGER = f"emotions[{ANGER + 1}] / {UNIT}"
@@ -27,9 +24,6 @@ class Views(Database):
                     FROM thread_summaries) AS subreddits"""
         )
         return row
-
-    def clock(self) -> int:
-        return int(self._query(f"SELECT {CLOCK}")[0][0])
 
     def hottest(self, subreddit: str, since: int, most: int) -> Rows:
         where = f"{_SUBREDDIT} AND last_comment_utc >= {{since:UInt32}} AND comments > 0"
@@ -48,7 +42,7 @@ class Views(Database):
         )
         chosen, ids = "thread_id IN {ids:Array(String)}", [row["thread_id"] for row in found]
         titles = dict(
-            self._query(f"SELECT thread_id, text FROM texts WHERE {chosen} AND {_POST}", ids=ids)
+            self._query(f"SELECT thread_id, text FROM texts WHERE {chosen} AND {POST}", ids=ids)
         )
         sparks = self._query(
             f"""
@@ -78,13 +72,12 @@ class Views(Database):
             for id_, row in zip(ids, found, strict=True)
         ]
 
-    def alerted(self, subreddit: str, since: int, most: int) -> list[str]:
+    def alerted(self, subreddit: str, most: int) -> list[str]:
         """Thread ids, newest alert first."""
         rows = self._query(
-            f"SELECT thread_id FROM standing_alerts WHERE {_SUBREDDIT} AND at >= {{since:UInt32}} "
+            f"SELECT thread_id FROM standing_alerts WHERE {_SUBREDDIT} "
             "ORDER BY at DESC LIMIT {most:UInt32}",
             subreddit=subreddit,
-            since=since,
             most=most,
         )
         return [thread_id for (thread_id,) in rows]
@@ -93,11 +86,11 @@ class Views(Database):
         """In order of arrival. `person` tells the thread's authors apart, and names none."""
         found = self._rows(
             f"""
-            WITH chosen AS (SELECT * FROM journal FINAL WHERE {_THREAD} AND {_COMMENT})
+            WITH chosen AS (SELECT * FROM journal FINAL WHERE {_THREAD} AND {COMMENT})
             SELECT id, parent_id, created_utc, author AS person, poster, bot, moderator, body,
                 emotions, round(usual_anger, 3) AS usual_anger, forecast, heat, controversial
             FROM chosen
-            LEFT JOIN (SELECT id, text AS body FROM texts FINAL WHERE {_THREAD} AND {_COMMENT})
+            LEFT JOIN (SELECT id, text AS body FROM texts FINAL WHERE {_THREAD} AND {COMMENT})
                 AS words USING id
             LEFT JOIN (
                 SELECT id, toNullable(round(toFloat64(argMax(probability, horizon)), 4)) AS forecast
@@ -142,7 +135,7 @@ class Views(Database):
             SELECT intDiv(at, {{step:UInt32}}) * {{step:UInt32}} AS time, count() AS comments,
                 arrayMap(total -> round(total / comments / {UNIT}, 4), sumForEach(emotions)) AS tone
             FROM journal
-            WHERE {_SUBREDDIT} AND at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {_PEOPLE}
+            WHERE {_SUBREDDIT} AND at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
             GROUP BY time ORDER BY time""",
             subreddit=subreddit,
             start=max(0, start),
@@ -194,7 +187,7 @@ class Views(Database):
                 WHERE thread_id IN {{threads:Array(String)}}
             ), following AS (
                 SELECT id, created_utc, subreddit, {_ANGER} AS anger, usual_anger
-                FROM (SELECT * FROM journal WHERE {_CHOSEN} AND {_PEOPLE}) AS entry
+                FROM (SELECT * FROM journal WHERE {_CHOSEN} AND {PEOPLE}) AS entry
                 JOIN chosen USING thread_id
                 WHERE at > alerted ORDER BY at, id LIMIT 20 BY thread_id
             )

@@ -12,9 +12,8 @@ PRIOR_COMMENTS = 50
 LEAST_SPREAD = 0.1
 TYPICAL_TOPIC = 0.5
 _BUCKETS = WINDOW // BUCKET
-_LANE = (
-    80  # bits for each of a count, a sum, a sum of squares and the topic cue's sum, as in `tone`
-)
+# Bits for each of a count, a sum, a sum of squares and the topic cue's sum, as in `tone`.
+_LANE = 80
 
 
 class Baseline:

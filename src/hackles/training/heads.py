@@ -10,9 +10,9 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from hackles.models.emotion.scorer import Matrix
 from hackles.models.forecast.cues import SLOTS, Heads, Wording
-from hackles.models.forecast.metrics import Flags, Groups
+from hackles.models.forecast.metrics import Flags
 from hackles.schemas.inputs import HEADS
-from hackles.schemas.models import Numbers
+from hackles.schemas.models import Numbers, Whole
 
 DENSE_PENALTY = 20_000
 GRAM_PENALTIES = {"contested": 60, "downvoted": 30, "disputing": 50, "topic": 30}
@@ -26,10 +26,10 @@ class Votes(NamedTuple):
     known: Flags
     flagged: Flags
     downvoted: Flags
-    parent: Groups
+    parent: Whole
     """The row of the comment that it answers; -1 if there is none."""
-    thread: Groups
-    subreddit: Groups
+    thread: Whole
+    subreddit: Whole
 
 
 def targets(votes: Votes) -> Matrix:
@@ -38,7 +38,7 @@ def targets(votes: Votes) -> Matrix:
     opposed = np.where(votes.known, votes.flagged | votes.downvoted, np.nan)
     above = np.append(flagged + 0.4 * opposed, np.nan)[votes.parent]
 
-    def others_in(groups: Groups, values: Numbers, doubt: int = 0) -> Numbers:
+    def others_in(groups: Whole, values: Numbers, doubt: int = 0) -> Numbers:
         known, values = ~np.isnan(values), np.nan_to_num(values)
         total, count = (np.bincount(groups, part)[groups] - part for part in (values, known * 1.0))
         return total / np.maximum(1, count + doubt)

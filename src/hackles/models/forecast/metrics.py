@@ -5,14 +5,13 @@ from math import ceil, nan, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from hackles.schemas.models import Numbers
+from hackles.schemas.models import Numbers, Whole
 
 Flags = NDArray[np.bool_]
-Groups = NDArray[np.int64]
 CALIBRATION_BINS = 10
 
 
-def auc(flags: Flags, scores: Numbers, threads: Groups) -> tuple[float, float]:
+def auc(flags: Flags, scores: Numbers, threads: Whole) -> tuple[float, float]:
     """ROC-AUC, and its standard error given that a thread's comments are not independent.
 
     The error is DeLong's, with each thread's terms summed before they are squared.
@@ -40,7 +39,7 @@ def weighted_auc(flags: Flags, scores: Numbers, weights: Numbers) -> Numbers:
         return np.asarray(wins / (flagged.sum(1) * others.sum(1)))
 
 
-def standard_error(terms: Numbers, threads: Groups) -> float:
+def standard_error(terms: Numbers, threads: Whole) -> float:
     """Of a sum of centred terms, which are independent between threads only."""
     sums = np.bincount(np.unique(threads, return_inverse=True)[1], terms)
     return sqrt(np.square(sums).sum() * len(sums) / (len(sums) - 1)) if len(sums) > 1 else nan

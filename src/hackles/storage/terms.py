@@ -1,0 +1,12 @@
+"""Pieces of SQL that must mean the same in every query."""
+
+from hackles.schemas.events import Kind
+
+COMMENT = f"kind = {Kind.COMMENT.value}"
+POST = f"kind = {Kind.POST.value}"
+PEOPLE = f"{COMMENT} AND notEmpty(emotions) AND NOT bot AND NOT moderator"
+"""The journal's rows that count towards tone."""
+CLOCK = """greatest(
+    (SELECT max(at) FROM journal), (SELECT maxIf(clock, live) FROM checkpoints)
+)"""
+"""The store's present. A replayed label that is due later has not been released."""
