@@ -1,0 +1,69 @@
+"""One store and one `watch` process, which the tests of this folder share."""
+
+import json
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+
+from hackles.cli import hackles as command
+from tests.support.chat import Chat
+from tests.support.drawings import picture_bytes
+from tests.support.media import Media
+from tests.support.outside import ANGRY, TOKEN, Hackles, eventually, history, thread, write_lines
+
+SCREENING_MODEL = Path(__file__).parent / "released" / "screening-model"
+
+
+@pytest.fixture(scope="package")
+def product(tmp_path_factory):
+    """Replayed history, a live quarrel that was snoozed, and an image post that was judged."""
+    chat = Chat()
+    with Media() as media:
+        hackles = Hackles(
+            tmp_path_factory.mktemp("contracts"),
+            HACKLES_PUSH_TOKEN=TOKEN,
+            HACKLES_PUSH_PORT="0",
+            HACKLES_CONSOLE_PORT="0",
+            HACKLES_SCREEN_MODEL=str(SCREENING_MODEL),
+            HACKLES_SCREEN_HOSTS=media.origin,
+            **chat.settings,
+        )
+        dump = write_lines(hackles.folder / "history.ndjson", history(threads=12))
+        (backtest,) = hackles.lines("backtest", dump, "--json", "--data", "store")
+        with hackles.running("watch") as watch:
+            use(watch, chat, media)
+            yield SimpleNamespace(
+                hackles=hackles, watch=watch, chat=chat, dump=dump, backtest=backtest
+            )
+    chat.shutdown()
+    chat.server_close()
+
+
+def use(watch, chat, media):
+    watch.push(json=[])
+    now = int(time.time())
+    (photo,) = thread("photo", now, [])
+    photo |= {"title": "bargain coupon prices", "link_flair_text": "Sale"}
+    photo["url"] = media.add("red.png", picture_bytes("red"))
+    watch.push(json=[*thread("row", now - 30, [ANGRY] * 12), photo]).raise_for_status()
+    eventually(lambda: chat.accepted and watch.api("review")["cases"])
+    watch.api("threads/row/actions", {"action": "snooze", "who": "first", "minutes": 240})
+    watch.api("review/photo/verdicts", {"verdict": "violating", "who": "first"})
+
+
+@pytest.fixture
+def ask(product):
+    """Runs a command that `watch` answers. In this process, which saves a start for each."""
+
+    def ask(*arguments, raw=False):
+        result = CliRunner().invoke(
+            command, arguments, env=product.hackles.variables, catch_exceptions=False
+        )
+        assert result.exit_code == 0, result.output
+        out = result.stdout_bytes
+        return out if raw else [json.loads(line) for line in out.splitlines()]
+
+    return ask
