@@ -12,7 +12,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 from onnxruntime.quantization import quantize_dynamic
 
-from hackles.models.emotion.devices import cores
+from hackles.models.text.devices import cores
 
 BASE = "FacebookAI/xlm-roberta-base"
 LONGEST = 512

@@ -28,8 +28,8 @@ STORED = 'hackles_items_total{kind="comments"}'
 # Python runs this at start-up. Every text then gets the same reading, at no cost.
 NO_SCORER = """
 import numpy as np
-from hackles.models.forecast import cues
-cues.Reader.start = lambda self, bodies: lambda: cues.Reading(
+from hackles.models.forecast import text_features
+text_features.Reader.start = lambda self, bodies: lambda: text_features.Reading(
     *(np.full((len(bodies), width), 0.1, np.float32) for width in (10, 12))
 )
 """

@@ -16,12 +16,12 @@ import torch
 from transformers import XLMRobertaConfig, XLMRobertaForSequenceClassification
 
 from benchmarks.common import sample, seconds, table
-from hackles.models.emotion import bundle
-from hackles.models.emotion.buckets import Buckets
-from hackles.models.emotion.gpu import GpuNetwork
-from hackles.models.emotion.scorer import Scorer
-from hackles.models.emotion.tokens import START, Tokenizer
-from hackles.models.emotion.windows import Windows, cut
+from hackles.models.text import bundle
+from hackles.models.text.buckets import Buckets
+from hackles.models.text.gpu import GpuNetwork
+from hackles.models.text.scorer import Scorer
+from hackles.models.text.tokens import START, Tokenizer
+from hackles.models.text.windows import Windows, cut
 
 BATCH = 2048  # as in a replay
 SENTENCES = Path(__file__).parent.parent / "src/hackles/streams/synthetic.toml"

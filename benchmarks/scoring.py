@@ -12,10 +12,10 @@ from platformdirs import user_cache_path
 from benchmarks.alternatives import Alternatives, onnxruntime
 from benchmarks.commands import timed
 from benchmarks.common import processor, sample, seconds, table
-from hackles.models.emotion import bundle
-from hackles.models.emotion.devices import cores
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.scorer import load_scorer
+from hackles.models.text import bundle
+from hackles.models.text.devices import cores
+from hackles.models.text.markdown import own_words
+from hackles.models.text.scorer import load_scorer
 from hackles.streams.lines import read_lines
 
 ROUNDS = 3

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from hackles.models.emotion.scorer import load_scorer
 from hackles.models.forecast.card import SHIPPED
-from hackles.models.forecast.cues import Heads, Reader
+from hackles.models.forecast.text_features import Heads, Reader
+from hackles.models.text.scorer import load_scorer
 from hackles.storage.connection import connect_embedded, connect_server
 from hackles.storage.migrate import migrate
 from hackles.storage.store import Store

@@ -4,11 +4,11 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
 
-from hackles.models.emotion import bundle
-from hackles.models.emotion.buckets import Buckets
-from hackles.models.emotion.gpu import GpuNetwork
-from hackles.models.emotion.scorer import Scorer, load_scorer
-from hackles.models.emotion.windows import cut
+from hackles.models.text import bundle
+from hackles.models.text.buckets import Buckets
+from hackles.models.text.gpu import GpuNetwork
+from hackles.models.text.scorer import Scorer, load_scorer
+from hackles.models.text.windows import cut
 from hackles.schemas.emotions import ANGER, EMOTIONS, GOEMOTIONS, SEMEVAL
 from hackles.schemas.errors import HacklesError
 from tests.support.records import ANGRY, CALM, DAY

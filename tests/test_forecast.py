@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from hackles.models.emotion.scorer import load_scorer
 from hackles.models.forecast import metrics, online
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
-from hackles.models.forecast.cues import Heads, Reader, as_posted, in_units
 from hackles.models.forecast.learning import OnlineModel
 from hackles.models.forecast.reasons import THEMES, Facts, reasons
+from hackles.models.forecast.text_features import Heads, Reader, as_posted, in_units
+from hackles.models.text.scorer import load_scorer
 from hackles.schemas.inputs import CUES, INPUTS
 from hackles.schemas.models import OnlineState
 from hackles.schemas.raw import to_event, to_label

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.windows import cut
+from hackles.models.text.markdown import own_words
+from hackles.models.text.windows import cut
 
 
 @pytest.mark.parametrize(

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from hackles.cli.screen import screen as command
-from hackles.models.emotion import devices
 from hackles.models.screening import folder as files
 from hackles.models.screening import pictures
 from hackles.models.screening.model import Post, Screen
 from hackles.models.screening.outcomes import Thresholds, for_recall
 from hackles.models.screening.pictures import open_picture
 from hackles.models.screening.tags import fold, skeleton, tags_of
+from hackles.models.text import devices
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.training.screening.disguise import disguised
 from tests.support import drawings

@@ -5,16 +5,25 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast, RobertaConfig
 
-from hackles.models.emotion import bundle
-from hackles.models.emotion.scorer import load_scorer
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import read_card
-from hackles.models.forecast.cues import Heads, Reader
+from hackles.models.forecast.recipe.starter import train_starter
+from hackles.models.forecast.text_features import Heads, Reader
+from hackles.models.text import bundle
+from hackles.models.text.recipe import (
+    corpora,
+    distil,
+    examples,
+    export,
+    recipe,
+    student,
+    teacher,
+    token_embeddings,
+)
+from hackles.models.text.scorer import load_scorer
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
 from hackles.schemas.errors import HacklesError
 from hackles.streams.zst import zstd
-from hackles.training import corpora, distil, export, lessons, meanings, recipe, student, teacher
-from hackles.training.starter import train_starter
 from tests.support.records import DAY, comment, dump
 from tests.support.world import BODIES, LINK, world
 

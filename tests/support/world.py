@@ -7,7 +7,7 @@ import numpy as np
 
 from hackles.agents.forecaster import Forecaster
 from hackles.agents.keeper import Keeper
-from hackles.models.forecast.cues import Reading
+from hackles.models.forecast.text_features import Reading
 from hackles.runners.models import load_versions, shard_opener
 from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch

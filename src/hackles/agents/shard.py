@@ -14,7 +14,7 @@ from hackles.agents.gate import Gate
 from hackles.agents.newsdesk import Newsdesk
 from hackles.agents.stamper import Stamper
 from hackles.agents.thresholds import Thresholds
-from hackles.models.forecast.cues import Reader, Reading
+from hackles.models.forecast.text_features import Reader, Reading
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post

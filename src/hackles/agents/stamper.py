@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import astuple
 
-from hackles.models.forecast.cues import Reading, in_units
+from hackles.models.forecast.text_features import Reading, in_units
 from hackles.schemas.emotions import ANGER
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import TOPIC

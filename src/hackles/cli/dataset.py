@@ -27,7 +27,7 @@ def dataset(out: Path, **flags: Any) -> None:
 
     With no seed, it samples from all of the subreddit's posts.
     """
-    from hackles.models.emotion.devices import require_extra
+    from hackles.models.text.devices import require_extra
 
     require_extra("screen", "Building a data set")
     from hackles.runners.dataset import Recipe, build

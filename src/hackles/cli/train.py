@@ -36,7 +36,7 @@ def train(context: click.Context, /, **flags: Any) -> None:
 )
 def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
     """Train the starter forecast models on dumps of many subreddits."""
-    from hackles.training.starter import train_starter
+    from hackles.models.forecast.recipe.starter import train_starter
 
     train_starter(files, work, out)
 
@@ -57,9 +57,9 @@ def emotions(corpora: Path, comments: Path, out: Path, work: Path, epochs: int) 
     CORPORA is a folder with goemotions/, xed/ and parallel/, as docs/models.md describes.
     COMMENTS is a dump of comments, which need no labels.
     """
-    from hackles.models.emotion.devices import require_extra
+    from hackles.models.text.devices import require_extra
 
     require_extra("train", "Training")
-    from hackles.training.recipe import train_emotions
+    from hackles.models.text.recipe.recipe import train_emotions
 
     train_emotions(corpora, comments, work, out, epochs)

@@ -1,1 +1,1 @@
-"""Numbers in, numbers out."""
+"""The text and forecast models, and the recipes that train them."""

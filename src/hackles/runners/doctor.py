@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from hackles.models.emotion.scorer import load_scorer
+from hackles.models.text.scorer import load_scorer
 from hackles.runners.alerts import Routing
 from hackles.runners.cluster import open_cluster
 from hackles.runners.console import check_exposure

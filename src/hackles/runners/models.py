@@ -10,10 +10,10 @@ from hackles.agents.shard import Announce, Shard
 from hackles.agents.thresholds import Thresholds
 from hackles.agents.trainer import Trainer
 from hackles.agents.versions import Versions
-from hackles.models.emotion.scorer import load_scorer
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
-from hackles.models.forecast.cues import Heads, Reader
+from hackles.models.forecast.text_features import Heads, Reader
+from hackles.models.text.scorer import load_scorer
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Retraining

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from hackles.models.emotion.scorer import Pending, load_scorer
+from hackles.models.text.scorer import Pending, load_scorer
 from hackles.runners.settings import Settings
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import BadRecordError, HacklesError

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 
-from hackles.models.emotion.devices import cores, require_extra
 from hackles.models.screening import folder as files
 from hackles.models.screening.model import Post, Screen
+from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.words import counted
 from hackles.streams.examples import Example, Ids, read_examples

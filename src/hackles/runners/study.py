@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hackles.analysis.discussions import Discussions, load_discussions
-from hackles.models.emotion.scorer import load_scorer
+from hackles.models.text.scorer import load_scorer
 from hackles.runners.dumps import Replayed
 from hackles.runners.replay import replay
 from hackles.runners.settings import load_settings

@@ -13,7 +13,7 @@ from hackles.analysis.study import ablation
 from hackles.analysis.study.ablation import Score
 from hackles.analysis.study.measures import Estimate, discussion_tones, measure
 from hackles.analysis.study.selection import Choices, by_subreddit, describe, select
-from hackles.models.emotion.devices import cores
+from hackles.models.text.devices import cores
 from hackles.schemas.models import Numbers
 
 OwnFeatures = Callable[[Discussions], NDArray[Any] | None]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hackles.models.emotion.scorer import Matrix
+from hackles.models.text.scorer import Matrix
 
 REDUCED = 128
 """How many numbers stand for each of the image, the text and the tags."""

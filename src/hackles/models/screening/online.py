@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from hackles.models.emotion.scorer import Matrix
+from hackles.models.text.scorer import Matrix
 
 PULL = 5.0
 """The penalty on the correction's size. It is fixed, so that many verdicts outweigh it."""

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from hackles.models.emotion.devices import cores
-from hackles.models.emotion.scorer import Matrix
 from hackles.models.runtime import open_graph
+from hackles.models.text.devices import cores
+from hackles.models.text.scorer import Matrix
 
 
 class ImageEncoder(msgspec.Struct, frozen=True):

@@ -8,9 +8,9 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
-from hackles.models.emotion.scorer import Matrix
 from hackles.models.screening.network import standardised
 from hackles.models.screening.weights import Weights
+from hackles.models.text.scorer import Matrix
 from hackles.schemas.models import Numbers
 from hackles.training.screening.fit import Vocabulary, fit
 from hackles.training.screening.lessons import Lessons

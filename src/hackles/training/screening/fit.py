@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
-from hackles.models.emotion.scorer import Matrix
 from hackles.models.forecast.metrics import Flags, losses
 from hackles.models.screening.lexicon import Pieces, averaged
 from hackles.models.screening.network import PARTS, REDUCED, Layers, Reducer, standardised
 from hackles.models.screening.weights import Weights
+from hackles.models.text.scorer import Matrix
 from hackles.training.screening.calibration import calibrated
 from hackles.training.screening.lessons import Lessons
 from hackles.training.screening.skipgram import skip_gram

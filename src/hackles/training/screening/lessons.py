@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hackles.models.emotion.scorer import Matrix
 from hackles.models.screening.encoders import Encoders, Post
 from hackles.models.screening.lexicon import Tags
 from hackles.models.screening.pictures import LARGEST_BYTES, open_picture
 from hackles.models.screening.vision import shrunk
 from hackles.models.screening.weights import TAG_COLUMNS, Weights
+from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.models import Numbers
 from hackles.streams.examples import Example

@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.tokens import START, WINDOW, Tokenizer
-from hackles.training import corpora, metrics
-from hackles.training.corpora import LANGUAGES, XED_LABELS
-from hackles.training.lessons import Lessons
-from hackles.training.loop import DEVICE, fit, half_precision
-from hackles.training.meanings import Glossary, word_for_word
-from hackles.training.packing import pack, plan
-from hackles.training.student import Student
+from hackles.models.text.markdown import own_words
+from hackles.models.text.recipe import corpora, metrics
+from hackles.models.text.recipe.corpora import LANGUAGES, XED_LABELS
+from hackles.models.text.recipe.examples import Lessons
+from hackles.models.text.recipe.loop import DEVICE, fit, half_precision
+from hackles.models.text.recipe.packing import pack, plan
+from hackles.models.text.recipe.student import Student
+from hackles.models.text.recipe.token_embeddings import Glossary, word_for_word
+from hackles.models.text.tokens import START, WINDOW, Tokenizer
 
 COMMON_TOKENS = 30_000
 LINES = 32

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
 
-from hackles.models.emotion.windows import Windows, cut
+from hackles.models.text.windows import Windows, cut
 
 WINDOW = 64
 """The most tokens that the model reads at once, its start token included."""

@@ -8,9 +8,9 @@ import torch
 import transformers
 from torch import Tensor
 
-from hackles.models.emotion.buckets import STEP, Buckets
-from hackles.models.emotion.scorer import Pending
-from hackles.models.emotion.windows import Windows, cut
+from hackles.models.text.buckets import STEP, Buckets
+from hackles.models.text.scorer import Pending
+from hackles.models.text.windows import Windows, cut
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS, SEMEVAL
 from hackles.schemas.errors import HacklesError
 

@@ -9,12 +9,12 @@ from typing import TypeVar
 import transformers
 from huggingface_hub import hf_hub_download
 
-from hackles.models.emotion.tokens import Tokenizer
+from hackles.models.text.recipe import corpora, examples, token_embeddings
+from hackles.models.text.recipe.distil import distil
+from hackles.models.text.recipe.export import export
+from hackles.models.text.recipe.teacher import train_teacher
+from hackles.models.text.tokens import Tokenizer
 from hackles.schemas.errors import HacklesError
-from hackles.training import corpora, lessons, meanings
-from hackles.training.distil import distil
-from hackles.training.export import export
-from hackles.training.teacher import train_teacher
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -37,19 +37,21 @@ def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int)
 
     inputs = [str(path.resolve()) for path in (folder, dump)]
     train, dev = (corpora.goemotions(folder, split) for split in ("train", "dev"))
-    vocabulary = Path(hf_hub_download(meanings.BASE, "sentencepiece.bpe.model"))
+    vocabulary = Path(hf_hub_download(token_embeddings.BASE, "sentencepiece.bpe.model"))
     tokenizer = Tokenizer(vocabulary)
     comments = step("comments", lambda: corpora.comments(dump))
     if step("inputs", lambda: inputs) != inputs:
         raise HacklesError(f"{work} holds a run on other data. Pick another --work folder.")
     taught = step(
-        "lessons", lambda: lessons.prepare(folder, comments, train_teacher(train, dev, work))
+        "lessons", lambda: examples.prepare(folder, comments, train_teacher(train, dev, work))
     )
     foreign = [corpora.sentences(folder, language) for language in corpora.LANGUAGES]
     glossaries = step(
         "glossaries",
-        lambda: meanings.Meanings(tokenizer).glossaries(taught.texts[: taught.comments], foreign),
+        lambda: token_embeddings.Meanings(tokenizer).glossaries(
+            taught.texts[: taught.comments], foreign
+        ),
     )
-    tokens = step("meanings", lambda: meanings.Meanings(tokenizer).of_tokens())
+    tokens = step("meanings", lambda: token_embeddings.Meanings(tokenizer).of_tokens())
     student = distil(folder, taught, tokenizer, tokens, glossaries, epochs, work)
     export(student, vocabulary, taught, dev, comments, out)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hackles.models.emotion.scorer import Matrix, Pending
-from hackles.models.emotion.windows import Windows
+from hackles.models.text.scorer import Matrix, Pending
+from hackles.models.text.windows import Windows
 from hackles.schemas.errors import HacklesError
 
 log = logging.getLogger(__name__)

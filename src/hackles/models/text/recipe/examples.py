@@ -9,10 +9,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from hackles.models.emotion.markdown import own_words
-from hackles.training import corpora, metrics
-from hackles.training.corpora import LANGUAGES, Labelled, sentence_key
-from hackles.training.teacher import Teacher
+from hackles.models.text.markdown import own_words
+from hackles.models.text.recipe import corpora, metrics
+from hackles.models.text.recipe.corpora import LANGUAGES, Labelled, sentence_key
+from hackles.models.text.recipe.teacher import Teacher
 
 COMMENTS = 110_000
 SENTENCES = 45_000  # of the parallel sentences that are not XED's

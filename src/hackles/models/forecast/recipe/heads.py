@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from hackles.models.emotion.scorer import Matrix
-from hackles.models.forecast.cues import SLOTS, Heads, Wording
 from hackles.models.forecast.metrics import Flags
+from hackles.models.forecast.text_features import SLOTS, Heads, Wording
+from hackles.models.text.scorer import Matrix
 from hackles.schemas.inputs import HEAD_SPREAD, HEADS
 from hackles.schemas.models import Numbers, Whole
 

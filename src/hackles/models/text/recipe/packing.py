@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hackles.training.loop import DEVICE
+from hackles.models.text.recipe.loop import DEVICE
 
 Tokens = Sequence[int]
 Lines = list[list[int]]

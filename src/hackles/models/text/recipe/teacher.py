@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
-from hackles.training import metrics
-from hackles.training.corpora import Labelled
-from hackles.training.loop import DEVICE, fit, half_precision
-from hackles.training.packing import Packed, pack, plan
+from hackles.models.text.recipe import metrics
+from hackles.models.text.recipe.corpora import Labelled
+from hackles.models.text.recipe.loop import DEVICE, fit, half_precision
+from hackles.models.text.recipe.packing import Packed, pack, plan
 
 BASE = "FacebookAI/roberta-base"
 FIRST_POSITION = 2  # RoBERTa counts positions from after its padding id

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hackles.models.emotion import bundle
-from hackles.models.emotion.devices import cores
-from hackles.models.emotion.scorer import Matrix, Pending
-from hackles.models.emotion.tokens import Tokenizer
-from hackles.models.emotion.windows import Windows
 from hackles.models.runtime import open_graph
+from hackles.models.text import bundle
+from hackles.models.text.devices import cores
+from hackles.models.text.scorer import Matrix, Pending
+from hackles.models.text.tokens import Tokenizer
+from hackles.models.text.windows import Windows
 
 TOKENS_AT_ONCE = 768  # a call's activations then stay in the core's own cache
 

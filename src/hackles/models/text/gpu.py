@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel
 
-from hackles.models.emotion import bundle
-from hackles.models.emotion.buckets import Buckets
-from hackles.models.emotion.scorer import Pending
-from hackles.models.emotion.tokens import Tokenizer
-from hackles.models.emotion.windows import Windows
+from hackles.models.text import bundle
+from hackles.models.text.buckets import Buckets
+from hackles.models.text.scorer import Pending
+from hackles.models.text.tokens import Tokenizer
+from hackles.models.text.windows import Windows
 
 
 class GpuNetwork:

@@ -15,17 +15,17 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
-from hackles.models.emotion import bundle
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.scorer import load_scorer
-from hackles.models.emotion.tokens import Tokenizer
+from hackles.models.text import bundle
+from hackles.models.text.markdown import own_words
+from hackles.models.text.recipe import metrics
+from hackles.models.text.recipe.corpora import Labelled
+from hackles.models.text.recipe.distil import first_windows, read
+from hackles.models.text.recipe.examples import Lessons
+from hackles.models.text.recipe.graph import Ranges, write_graph
+from hackles.models.text.recipe.student import Student, Vocabulary
+from hackles.models.text.scorer import load_scorer
+from hackles.models.text.tokens import Tokenizer
 from hackles.schemas.emotions import ANGER, EMOTIONS
-from hackles.training import metrics
-from hackles.training.corpora import Labelled
-from hackles.training.distil import first_windows, read
-from hackles.training.graph import Ranges, write_graph
-from hackles.training.lessons import Lessons
-from hackles.training.student import Student, Vocabulary
 
 CODE_BYTES = 48
 # Without VNNI, x86 adds pairs of products in 16 bits. Weights of seven bits cannot overflow that.

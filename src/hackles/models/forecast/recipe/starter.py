@@ -14,12 +14,13 @@ from msgspec.structs import astuple
 from scipy.sparse import vstack
 from tqdm import tqdm
 
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.scorer import Matrix, load_scorer
 from hackles.models.forecast import boosted
 from hackles.models.forecast.card import CARD, HEADS_FILE, TREES
-from hackles.models.forecast.cues import Wording, as_posted, grams, in_units, wording
 from hackles.models.forecast.metrics import Flags
+from hackles.models.forecast.recipe.heads import Votes, fit_heads, targets
+from hackles.models.forecast.text_features import Wording, as_posted, grams, in_units, wording
+from hackles.models.text.markdown import own_words
+from hackles.models.text.scorer import Matrix, load_scorer
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Item, Kind
@@ -31,7 +32,6 @@ from hackles.streams.dumps import read_dump
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import START
-from hackles.training.heads import Votes, fit_heads, targets
 
 log = logging.getLogger(__name__)
 HELD_OUT = 7  # one subreddit in this many

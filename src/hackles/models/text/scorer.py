@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from hackles.models.emotion.markdown import own_words
-from hackles.models.emotion.windows import Windows
+from hackles.models.text.markdown import own_words
+from hackles.models.text.windows import Windows
 from hackles.schemas.emotions import EMOTIONS, GONE
 from hackles.schemas.errors import HacklesError
 
@@ -83,22 +83,22 @@ class Scorer:
 
 def load_scorer(model: str | None = None, device: str = "auto") -> Scorer:
     """`model` is a folder or a Hugging Face id; `device` is `auto`, `cpu` or `cuda`."""
-    from hackles.models.emotion import bundle, devices
+    from hackles.models.text import bundle, devices
 
     folder = bundle.SHIPPED if model is None else Path(model).expanduser()
     device = devices.choose(device)
     if model is not None and not (folder / bundle.CARD).is_file():
         devices.require_extra("gpu", "A Hugging Face model")
-        from hackles.models.emotion.hub import HubNetwork
+        from hackles.models.text.hub import HubNetwork
 
         return Scorer(HubNetwork(str(folder) if folder.is_dir() else model, device))
     for name in (bundle.GRAPH, bundle.ENCODER, bundle.TABLE, bundle.PIECES):
         if not (folder / name).is_file():
             raise HacklesError(f"The model in {folder} lacks {name}.")
     if device == "cuda":
-        from hackles.models.emotion.gpu import GpuNetwork
+        from hackles.models.text.gpu import GpuNetwork
 
         return Scorer(GpuNetwork(folder, device))
-    from hackles.models.emotion.cpu import CpuNetwork
+    from hackles.models.text.cpu import CpuNetwork
 
     return Scorer(CpuNetwork(folder))

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, BertConfig, BertModel
 
-from hackles.models.emotion.tokens import WINDOW
-from hackles.training.loop import DEVICE
-from hackles.training.meanings import BASE, base_rows
-from hackles.training.packing import Packed
+from hackles.models.text.recipe.loop import DEVICE
+from hackles.models.text.recipe.packing import Packed
+from hackles.models.text.recipe.token_embeddings import BASE, base_rows
+from hackles.models.text.tokens import WINDOW
 
 LAYERS = 4
 NEURONS = 768  # of each layer's 1,536

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hackles.models.emotion.markdown import own_words
+from hackles.models.text.markdown import own_words
 from hackles.schemas.emotions import GOEMOTIONS, GONE
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Kind

@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from hackles.models.emotion.tokens import START, Tokenizer
-from hackles.training.corpora import WORD
-from hackles.training.loop import DEVICE, half_precision
+from hackles.models.text.recipe.corpora import WORD
+from hackles.models.text.recipe.loop import DEVICE, half_precision
+from hackles.models.text.tokens import START, Tokenizer
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 END = 2

@@ -9,10 +9,10 @@ import numpy as np
 from safetensors.numpy import save_file
 from scipy.sparse import csr_array
 
-from hackles.models.emotion.bundle import read_tensors
-from hackles.models.emotion.scorer import Encoded, Matrix, Scorer
-from hackles.models.emotion.windows import Windows
 from hackles.models.forecast.card import HEADS_FILE
+from hackles.models.text.bundle import read_tensors
+from hackles.models.text.scorer import Encoded, Matrix, Scorer
+from hackles.models.text.windows import Windows
 from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
 from hackles.schemas.inputs import CUES, FEELINGS, SHAPES
 

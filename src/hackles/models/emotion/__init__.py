@@ -1,1 +1,0 @@
-"""The ten emotions of a text."""

@@ -1,0 +1,1 @@
+"""The text model: a comment's body in, named scores out."""

@@ -1,1 +1,0 @@
-"""Recipes that rebuild the shipped models."""
