@@ -21,8 +21,8 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from benchmarks.common import processor, seconds, table
 from hackles.cli.screen import ENCODER, SIDE
-from hackles.models.screening.outcomes import for_recall
 from hackles.models.text.devices import cores
+from hackles.screening.model.outcomes import for_recall
 from hackles.streams.sheets import read_rows
 
 LABELS = "not harmful,somewhat harmful,very harmful"

@@ -7,16 +7,16 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
-from hackles.analysis.agreement import ordinal_alpha
-from hackles.analysis.sampling import Stored, choose, snowball
 from hackles.cli.dataset import dataset
 from hackles.cli.screen import screen
-from hackles.models.screening.model import Screen
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.screening import FINE, HARD, VIOLATING, Verdict
+from hackles.screening.dataset.agreement import ordinal_alpha
+from hackles.screening.dataset.sampling import Stored, choose, snowball
+from hackles.screening.model.model import Screen
+from hackles.screening.records import FINE, HARD, VIOLATING, Verdict
+from hackles.screening.store import Screenings
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
-from hackles.storage.screenings import Screenings
 from tests.support.drawings import picture_bytes, title
 from tests.support.media import Media, add_posts, small_model
 from tests.support.records import post

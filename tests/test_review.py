@@ -9,16 +9,16 @@ import requests
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from hackles.agents import copies
 from hackles.console.server import REVIEW_ENDPOINTS
 from hackles.runners.console import console
 from hackles.runners.screening import screening
 from hackles.runners.settings import Settings
 from hackles.schemas.incidents import Scope
-from hackles.schemas.screening import FAILED, FINE, HARD, VIOLATING, Case, Screening, consensus
+from hackles.screening import thumbnails
+from hackles.screening.records import FAILED, FINE, HARD, VIOLATING, Case, Screening, consensus
+from hackles.screening.store import Screenings
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
-from hackles.storage.screenings import Screenings
 from tests.support.browser import chromium, problems_on
 from tests.support.media import add_posts
 from tests.support.records import post
@@ -36,7 +36,7 @@ def fill(store, reader):
         case = Case(id_, "testing", now + 3600, f"{id_} {MARKUP}", "<b>Sale</b>")
         screened = Screening(id_, "testing", now, 1, "model", "encoders", outcome, probability)
         if probability:
-            case.image, case.blurred = copies.jpeg(picture), copies.blurred(picture)
+            case.image, case.blurred = thumbnails.jpeg(picture), thumbnails.blurred(picture)
             case.tags, case.weights, screened.vector = ["<i>sale", "kite"], [0.3, -0.1], [1.0]
         else:
             screened.problem = "The host answered HTTP 404."
@@ -153,7 +153,7 @@ def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(desk, brows
         for text in (f"bad {MARKUP}", "<b>Sale</b>", "<i>sale", "Likely violating"):
             expect(card).to_contain_text(text)
         expect(page.locator(".rows li").first).to_contain_text("Hard to judge")
-        expect(card.locator("img")).to_have_js_property("naturalWidth", copies.BLURRED_SIDE)
+        expect(card.locator("img")).to_have_js_property("naturalWidth", thumbnails.BLURRED_SIDE)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert not [url for url in asked if url.endswith("/image")]
         page.keyboard.press("s")
@@ -162,7 +162,7 @@ def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(desk, brows
         page.keyboard.press("v")
         page.keyboard.type("fvh\n")  # a name, though each letter is a verdict's key
         expect(card).to_have_attribute("data-id", "hard")
-        expect(card.locator("img")).to_have_js_property("naturalWidth", copies.BLURRED_SIDE)
+        expect(card.locator("img")).to_have_js_property("naturalWidth", thumbnails.BLURRED_SIDE)
         judge(address, "hard", FINE, "other")
         expect(card.locator(".opinions")).to_contain_text("other", timeout=10_000)
         page.keyboard.press("h")

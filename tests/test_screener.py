@@ -12,18 +12,18 @@ from random import Random
 import pytest
 from PIL import Image
 
-from hackles.agents import copies, screener
-from hackles.models.screening.model import Screen
 from hackles.runners.screening import open_downloader, screening
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.incidents import Scope
-from hackles.schemas.screening import FAILED, FINE, VIOLATING, Verdict
+from hackles.screening import job, thumbnails
+from hackles.screening.downloads import Downloader, DownloadError
+from hackles.screening.model.model import Screen
+from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
+from hackles.screening.store import Screenings
 from hackles.storage.access import writing
 from hackles.storage.erasures import Erasures
 from hackles.storage.folder import Folder
-from hackles.storage.screenings import Screenings
-from hackles.streams.images import Downloader, DownloadError
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.media import Media, add_posts, small_model
 from tests.support.records import eventually, post
@@ -51,7 +51,7 @@ def screen_all(store, model, media, **more):
     """A new screener each time, as after a restart."""
     settings = Settings(screen_model=str(model), screen_hosts=[media.origin], **more)
     parts = settings.policies(), Scope(), open_downloader(settings), settings.learn
-    one = screener.Screener(Screenings(store.client), {str(model): load(model)}, *parts)
+    one = job.Screener(Screenings(store.client), {str(model): load(model)}, *parts)
     while one.run():
         pass
     return {row["id"]: row for row in rows(store, "screenings")}
@@ -115,9 +115,9 @@ def test_a_copy_is_modest_and_has_no_metadata():
     exif, original = Image.Exif(), BytesIO()
     exif[0x010E] = "a private note"
     picture("red").resize((3000, 1500)).save(original, "JPEG", exif=exif, comment="a private note")
-    copy = copies.modest(original.getvalue())
+    copy = thumbnails.modest(original.getvalue())
     assert copy.size == (1024, 512)
-    assert b"private" not in copies.blurred(copy) + copies.jpeg(copy)
+    assert b"private" not in thumbnails.blurred(copy) + thumbnails.jpeg(copy)
 
 
 def test_no_damage_to_a_file_raises_more_than_a_bad_record():
@@ -128,7 +128,7 @@ def test_no_damage_to_a_file_raises_more_than_a_bad_record():
         damaged = bytearray(original.getvalue())
         damaged[random.randrange(30, 90)] = random.randrange(13)
         with suppress(BadRecordError), warnings.catch_warnings(action="ignore"):
-            assert copies.jpeg(copies.modest(bytes(damaged)))
+            assert thumbnails.jpeg(thumbnails.modest(bytes(damaged)))
 
 
 @pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)
@@ -232,4 +232,4 @@ def test_the_runner_screens_while_it_leads_and_a_slow_host_holds_up_nothing(
 def test_the_runner_alone_imports_no_model():
     code = "import sys, hackles.runners.screening; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"PIL", "torch", "onnxruntime", "hackles.agents.screener"} & set(modules)
+    assert not {"PIL", "torch", "onnxruntime", "hackles.screening.job"} & set(modules)

@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from hackles.cli.screen import screen as command
-from hackles.models.screening import folder as files
-from hackles.models.screening import pictures
-from hackles.models.screening.model import Post, Screen
-from hackles.models.screening.outcomes import Thresholds, for_recall
-from hackles.models.screening.pictures import open_picture
-from hackles.models.screening.tags import fold, skeleton, tags_of
 from hackles.models.text import devices
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.training.screening.disguise import disguised
+from hackles.screening.model import folder as files
+from hackles.screening.model import pictures
+from hackles.screening.model.model import Post, Screen
+from hackles.screening.model.outcomes import Thresholds, for_recall
+from hackles.screening.model.pictures import open_picture
+from hackles.screening.model.tags import fold, skeleton, tags_of
+from hackles.screening.training.disguise import disguised
 from tests.support import drawings
 from tests.support.drawings import draw_posts, picture, picture_bytes, title, write_csv
 from tests.support.media import small_model
@@ -269,7 +269,7 @@ def test_three_labels_in_order_with_erased_posts_among_them(folder, screen, tmp_
 
 
 def test_a_few_posts_with_no_words_still_train(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("hackles.training.screening.fit.STEPS", 5)
+    monkeypatch.setattr("hackles.screening.training.fit.STEPS", 5)
     posts = [post | {"text": ""} for post in draw_posts(tmp_path, 2)]
     result = train(folder, tmp_path, posts, "--json")
     assert json.loads(result.stdout)["training_posts"] == 2

@@ -84,7 +84,7 @@ def tiny_encoder(folder: Path) -> str:
 
 def train_model(folder: Path) -> Path:
     """Returns `folder / "model"`, beside `encoder`, `train.csv` and `val.csv`."""
-    from hackles.runners.screen import train_from_files
+    from hackles.screening.files import train_from_files
 
     train = write_csv(folder / "train.csv", draw_posts(folder, 160))
     validation = write_csv(folder / "val.csv", draw_posts(folder, 60, 1000))

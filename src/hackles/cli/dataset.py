@@ -30,9 +30,9 @@ def dataset(out: Path, **flags: Any) -> None:
     from hackles.models.text.devices import require_extra
 
     require_extra("screen", "Building a data set")
-    from hackles.runners.dataset import Recipe, build
     from hackles.runners.settings import load_settings
     from hackles.schemas.raw import subreddit_name
+    from hackles.screening.dataset.build import Recipe, build
 
     flags["subreddit"] = subreddit_name(flags["subreddit"])
     recipe = Recipe(*(flags.pop(name) for name in Recipe._fields))

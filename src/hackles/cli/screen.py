@@ -13,7 +13,7 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.words import counted
 
 if TYPE_CHECKING:
-    from hackles.training.screening.report import Cut, Evaluation, Report
+    from hackles.screening.training.report import Cut, Evaluation, Report
 
 ENCODER = "google/siglip-base-patch16-224"
 SIDE = 128
@@ -26,7 +26,7 @@ def screen() -> None:
 
 
 def _labels(context: click.Context, option: click.Parameter, value: str) -> list[str]:
-    from hackles.streams.examples import label_key
+    from hackles.screening.examples import label_key
 
     labels = [label.strip() for label in value.split(",")]
     if len(labels) not in (2, 3) or len({label_key(x) for x in labels if x}) < len(labels):
@@ -82,7 +82,7 @@ def train(
     """
     import msgspec
 
-    from hackles.runners.screen import train_from_files
+    from hackles.screening.files import train_from_files
 
     side = side or (SIDE if encoder == ENCODER else USUAL_SIDE)
     report = train_from_files((file, validation, test), labels, recall, (encoder, side), out)
@@ -98,8 +98,8 @@ def score(file: str, model: Path) -> None:
     FILE is a CSV file with the columns id, image, text and, if you like, tags. Output is in input
     order. A post that cannot be read has null for both, and an error.
     """
-    from hackles.models.screening.model import Screen
-    from hackles.runners.screen import screen_file
+    from hackles.screening.files import screen_file
+    from hackles.screening.model.model import Screen
 
     loaded = Screen.load(model)
     if bad := screen_file(file, loaded, sys.stdout.buffer, lambda why: click.echo(why, err=True)):

@@ -60,6 +60,6 @@ def emotions(corpora: Path, comments: Path, out: Path, work: Path, epochs: int) 
     from hackles.models.text.devices import require_extra
 
     require_extra("train", "Training")
-    from hackles.models.text.recipe.recipe import train_emotions
+    from hackles.models.text.recipe.steps import train_emotions
 
     train_emotions(corpora, comments, work, out, epochs)

@@ -8,15 +8,15 @@ from typing import Any
 from hackles.agents.thresholds import Thresholds
 from hackles.analysis.explain import Explainer
 from hackles.console.asked import Asked, RefusedError, stamp_after
-from hackles.console.review import Review
 from hackles.models.forecast.boosted import Starter
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.incidents import REDDIT, Action, handling
 from hackles.schemas.policy import Policies
 from hackles.schemas.tables import rows
+from hackles.screening.review import Review
+from hackles.screening.store import Screenings
 from hackles.storage.incidents import Incidents
 from hackles.storage.reports import read_report
-from hackles.storage.screenings import Screenings
 from hackles.storage.store import Store
 from hackles.storage.views import Rows, Views
 

@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Verb
-from hackles.schemas.screening import Judgement, View
 from hackles.schemas.words import plain
+from hackles.screening.records import Judgement, View
 
 
 class RefusedError(HacklesError):

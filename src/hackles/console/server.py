@@ -22,9 +22,9 @@ from starlette.types import ASGIApp
 from hackles.console.api import Api
 from hackles.console.asked import Asked, RefusedError
 from hackles.console.guard import Guard, refusal
-from hackles.console.review import Review
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.raw import subreddit_name
+from hackles.screening.review import Review
 from hackles.storage.connection import explained
 
 log = logging.getLogger(__name__)

@@ -13,13 +13,13 @@ from hackles.agents.background import Check, running
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
+from hackles.screening.store import Screenings
 from hackles.storage.access import another
 from hackles.storage.folder import Folder
-from hackles.storage.screenings import Screenings
 
 if TYPE_CHECKING:
-    from hackles.models.screening.model import Screen
-    from hackles.streams.images import Downloader
+    from hackles.screening.downloads import Downloader
+    from hackles.screening.model.model import Screen
 
 log = logging.getLogger(__name__)
 GLANCE_SECONDS = 2
@@ -44,8 +44,8 @@ def screening(
 
 
 def open_downloader(settings: Settings) -> "Downloader":
-    from hackles.models.screening.pictures import LARGEST_BYTES
-    from hackles.streams.images import Downloader
+    from hackles.screening.downloads import Downloader
+    from hackles.screening.model.pictures import LARGEST_BYTES
 
     return Downloader(settings.screen_hosts, LARGEST_BYTES)
 
@@ -57,7 +57,7 @@ def _job(
     scope: Scope,
     leads: Callable[[], bool],
 ) -> Callable[[threading.Event], None]:
-    from hackles.agents.screener import Screener
+    from hackles.screening.job import Screener
 
     downloader = open_downloader(settings)
     screens = {folder: _load(folder, settings.device) for folder in folders}
@@ -73,7 +73,7 @@ def _job(
 
 
 def _load(folder: str, device: str) -> "Screen":
-    from hackles.models.screening.model import Screen
+    from hackles.screening.model.model import Screen
 
     try:
         screen = Screen.load(Path(folder).expanduser(), device)

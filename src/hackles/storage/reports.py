@@ -8,7 +8,8 @@ from clickhouse_connect.driver import Client
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 from hackles.schemas.tables import Block
-from hackles.storage import forecast_reports, screenings
+from hackles.screening import store
+from hackles.storage import forecast_reports
 from hackles.storage.terms import COMMENT, POST, TEXT
 
 
@@ -94,7 +95,7 @@ _SMALL_MEMORY = {
 
 
 def read_report(client: Client, name: str, /, **parameters: Any) -> Generator[Block, None, None]:
-    sql = (EXPORTS | _STATUS | forecast_reports.REPORTS | screenings.REPORTS)[name]
+    sql = (EXPORTS | _STATUS | forecast_reports.REPORTS | store.REPORTS)[name]
     names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
     with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from hackles.models.screening import folder as files
-from hackles.models.screening.encoders import Encoders, Post
-from hackles.models.screening.network import PARTS, REDUCED
-from hackles.models.screening.online import BIAS, correction
-from hackles.models.screening.outcomes import OUTCOMES, Outcome
-from hackles.models.screening.weights import TAG_COLUMNS, Weights
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Numbers
+from hackles.screening.model import folder as files
+from hackles.screening.model.encoders import Encoders, Post
+from hackles.screening.model.network import PARTS, REDUCED
+from hackles.screening.model.online import BIAS, correction
+from hackles.screening.model.outcomes import OUTCOMES, Outcome
+from hackles.screening.model.weights import TAG_COLUMNS, Weights
 
 __all__ = ["Post", "Screen"]
 SHOWN_TAGS = 5

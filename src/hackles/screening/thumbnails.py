@@ -4,7 +4,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from hackles.models.screening.pictures import open_picture
+from hackles.screening.model.pictures import open_picture
 
 LONGEST_SIDE = 1024
 BLURRED_SIDE = 8

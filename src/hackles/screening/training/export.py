@@ -13,9 +13,9 @@ import transformers
 from torch import Tensor, nn
 
 from hackles.models.runtime import quantise
-from hackles.models.screening.vision import ImageEncoder
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.words import plain
+from hackles.screening.model.vision import ImageEncoder
 
 
 class _Whole(nn.Module):

@@ -8,9 +8,9 @@ import torch
 from torch import nn
 from torch.nn.functional import softplus
 
-from hackles.models.screening.lexicon import Pieces, Tags
-from hackles.models.screening.network import REDUCED
 from hackles.models.text.scorer import Matrix
+from hackles.screening.model.lexicon import Pieces, Tags
+from hackles.screening.model.network import REDUCED
 
 BATCH = 512
 NEGATIVES = 5

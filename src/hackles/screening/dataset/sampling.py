@@ -12,7 +12,7 @@ from scipy.stats import hypergeom, rankdata
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import NearestNeighbors
 
-from hackles.schemas.screening import FINE, VIOLATING, Judgement, consensus
+from hackles.screening.records import FINE, VIOLATING, Judgement, consensus
 
 TAGS_A_ROUND = 20
 LUCK = 0.01

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hackles.models.screening.tags import skeleton
 from hackles.models.text.scorer import Matrix
+from hackles.screening.model.tags import skeleton
 
 Tags = Sequence[str]
 MOST_PIECES = 100_000

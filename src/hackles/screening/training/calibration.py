@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from hackles.models.screening.weights import Weights
 from hackles.schemas.models import Numbers
-from hackles.training.screening.lessons import Lessons
+from hackles.screening.model.weights import Weights
+from hackles.screening.training.lessons import Lessons
 
 SLOPES = (0.25, 4)
 """A handful of validation posts may neither turn the order round nor make the model certain."""

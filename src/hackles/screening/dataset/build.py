@@ -17,22 +17,22 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hackles.agents import copies
-from hackles.analysis import split
-from hackles.analysis.agreement import ordinal_alpha
-from hackles.analysis.sampling import Example, Phrase, Stored, choose, snowball
-from hackles.models.screening.tags import tags_of
 from hackles.runners.screening import open_downloader
 from hackles.runners.settings import Settings
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.screening import FINE, JUDGEMENTS
 from hackles.schemas.tables import Block, Reader, rows
 from hackles.schemas.words import counted
+from hackles.screening import thumbnails
+from hackles.screening.dataset import split
+from hackles.screening.dataset.agreement import ordinal_alpha
+from hackles.screening.dataset.sampling import Example, Phrase, Stored, choose, snowball
+from hackles.screening.downloads import AT_ONCE, Downloader
+from hackles.screening.model.tags import tags_of
+from hackles.screening.records import FINE, JUDGEMENTS
 from hackles.storage.access import reading
 from hackles.storage.database import parts
 from hackles.storage.folder import Folder
-from hackles.streams.images import AT_ONCE, Downloader
 from hackles.streams.tables import write_excel_csv
 
 FILES = ("train.csv", "validation.csv")
@@ -92,11 +92,11 @@ class Gallery:
         try:
             if isinstance(found, BadRecordError):
                 raise found
-            picture = copies.modest(found)
+            picture = thumbnails.modest(found)
         except BadRecordError as error:
             self.problems[str(error)] += 1
         else:
-            (self._out / self._name(id_)).write_bytes(copies.jpeg(picture))
+            (self._out / self._name(id_)).write_bytes(thumbnails.jpeg(picture))
             self.likenesses[id_] = split.likeness(picture)
 
     @staticmethod

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from hackles.models.screening import folder as files
-from hackles.models.screening.encoders import Encoders
-from hackles.models.screening.model import Screen
-from hackles.models.screening.outcomes import Thresholds, for_recall
-from hackles.streams.examples import Example
-from hackles.training.screening import report
-from hackles.training.screening.baselines import Predict, baselines, predictor
-from hackles.training.screening.export import export_encoder
-from hackles.training.screening.fit import Vocabulary, fit
-from hackles.training.screening.lessons import Lessons, encoded, in_disguise
+from hackles.screening.examples import Example
+from hackles.screening.model import folder as files
+from hackles.screening.model.encoders import Encoders
+from hackles.screening.model.model import Screen
+from hackles.screening.model.outcomes import Thresholds, for_recall
+from hackles.screening.training import report
+from hackles.screening.training.baselines import Predict, baselines, predictor
+from hackles.screening.training.export import export_encoder
+from hackles.screening.training.fit import Vocabulary, fit
+from hackles.screening.training.lessons import Lessons, encoded, in_disguise
 
 log = logging.getLogger(__name__)
 FUSED = "fused"

@@ -9,9 +9,9 @@ import msgspec
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
-from hackles.models.screening.outcomes import Thresholds
-from hackles.models.screening.vision import ImageEncoder
 from hackles.schemas.errors import HacklesError
+from hackles.screening.model.outcomes import Thresholds
+from hackles.screening.model.vision import ImageEncoder
 
 FORMAT = 1
 CARD = "screen.json"

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
 from hackles.models.forecast.metrics import Flags, losses
-from hackles.models.screening.lexicon import Pieces, averaged
-from hackles.models.screening.network import PARTS, REDUCED, Layers, Reducer, standardised
-from hackles.models.screening.weights import Weights
 from hackles.models.text.scorer import Matrix
-from hackles.training.screening.calibration import calibrated
-from hackles.training.screening.lessons import Lessons
-from hackles.training.screening.skipgram import skip_gram
+from hackles.screening.model.lexicon import Pieces, averaged
+from hackles.screening.model.network import PARTS, REDUCED, Layers, Reducer, standardised
+from hackles.screening.model.weights import Weights
+from hackles.screening.training.calibration import calibrated
+from hackles.screening.training.lessons import Lessons
+from hackles.screening.training.skipgram import skip_gram
 
 MEMBERS = 4
 UNITS = 32

@@ -8,10 +8,10 @@ from zlib import crc32
 
 import numpy as np
 
-from hackles.models.screening.folder import Tensors
-from hackles.models.screening.lexicon import Pieces, Tags, averaged
-from hackles.models.screening.network import PARTS, REDUCED, Layers, Reducer
 from hackles.models.text.scorer import Matrix
+from hackles.screening.model.folder import Tensors
+from hackles.screening.model.lexicon import Pieces, Tags, averaged
+from hackles.screening.model.network import PARTS, REDUCED, Layers, Reducer
 
 TAG_COLUMNS = REDUCED + 2
 """A row ends with the tags' mean embedding, their wording's logit and the model's stamp."""

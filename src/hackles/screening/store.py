@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from hackles.schemas.screening import FINE, Case, Screening, Unscreened, Verdict, View
+from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict, View
 from hackles.storage.database import Database
 from hackles.storage.terms import POST
 from hackles.storage.views import SUBREDDIT, Rows, named_rows

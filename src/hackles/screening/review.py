@@ -4,8 +4,8 @@ from typing import Any
 
 from hackles.console.asked import Asked, RefusedError, stamp_after
 from hackles.schemas.policy import Policies
-from hackles.schemas.screening import Verdict, consensus
-from hackles.storage.screenings import Screenings
+from hackles.screening.records import Verdict, consensus
+from hackles.screening.store import Screenings
 from hackles.storage.views import Rows
 
 MOST_CASES = 100

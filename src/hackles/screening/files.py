@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 
-from hackles.models.screening import folder as files
-from hackles.models.screening.model import Post, Screen
 from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.words import counted
-from hackles.streams.examples import Example, Ids, read_examples
+from hackles.screening.examples import Example, Ids, read_examples
+from hackles.screening.model import folder as files
+from hackles.screening.model.model import Post, Screen
+from hackles.screening.training.lessons import BATCH, erased, post_of
 from hackles.streams.unpacking import display_name
-from hackles.training.screening.lessons import BATCH, erased, post_of
 
 if TYPE_CHECKING:
-    from hackles.training.screening.report import Report
+    from hackles.screening.training.report import Report
 
 log = logging.getLogger(__name__)
 MOST_PROBLEMS = 20
@@ -45,7 +45,7 @@ def train_from_files(
             counted(len(shared), "id"),
         )
     with _staged(out) as folder:
-        from hackles.training.screening.recipe import Course, train_screen
+        from hackles.screening.training.recipe import Course, train_screen
 
         return train_screen(Course(train, validation, test, labels, recall), *encoder, folder)
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from hackles.models.screening.tags import fold, tags_of
-from hackles.models.screening.vision import ImageEncoder, Vision
 from hackles.models.text import bundle
 from hackles.models.text.scorer import Encoded, Matrix, Network, load_scorer
+from hackles.screening.model.tags import fold, tags_of
+from hackles.screening.model.vision import ImageEncoder, Vision
 
 LONGEST_TEXT = 10_000
 LONGEST_TITLE = 300  # Reddit's

@@ -8,12 +8,12 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
-from hackles.models.screening.network import standardised
-from hackles.models.screening.weights import Weights
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.models import Numbers
-from hackles.training.screening.fit import Vocabulary, fit
-from hackles.training.screening.lessons import Lessons
+from hackles.screening.model.network import standardised
+from hackles.screening.model.weights import Weights
+from hackles.screening.training.fit import Vocabulary, fit
+from hackles.screening.training.lessons import Lessons
 
 Predict = Callable[[Lessons], Numbers]
 _View = Callable[[Lessons], Lessons]

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hackles.models.screening.encoders import Encoders, Post
-from hackles.models.screening.lexicon import Tags
-from hackles.models.screening.pictures import LARGEST_BYTES, open_picture
-from hackles.models.screening.vision import shrunk
-from hackles.models.screening.weights import TAG_COLUMNS, Weights
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.models import Numbers
-from hackles.streams.examples import Example
-from hackles.training.screening.disguise import disguised
+from hackles.screening.examples import Example
+from hackles.screening.model.encoders import Encoders, Post
+from hackles.screening.model.lexicon import Tags
+from hackles.screening.model.pictures import LARGEST_BYTES, open_picture
+from hackles.screening.model.vision import shrunk
+from hackles.screening.model.weights import TAG_COLUMNS, Weights
+from hackles.screening.training.disguise import disguised
 
 BATCH = 64
 DISGUISED_SHARE = 0.3

@@ -9,16 +9,16 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from hackles.agents import copies
 from hackles.agents.background import in_background
-from hackles.models.screening.model import Post, Screen
-from hackles.models.screening.tags import tags_of
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policies
-from hackles.schemas.screening import FAILED, JUDGEMENTS, Case, Screening, Unscreened, consensus
-from hackles.storage.screenings import Screenings
-from hackles.streams.images import AT_ONCE, Downloader, DownloadError
+from hackles.screening import thumbnails
+from hackles.screening.downloads import AT_ONCE, Downloader, DownloadError
+from hackles.screening.model.model import Post, Screen
+from hackles.screening.model.tags import tags_of
+from hackles.screening.records import FAILED, JUDGEMENTS, Case, Screening, Unscreened, consensus
+from hackles.screening.store import Screenings
 
 RETRY_SECONDS = (30, 300, 1800)
 GATHER_SECONDS = 0.3
@@ -80,7 +80,7 @@ class Screener:
             post = self._downloads.pop(job)
             try:
                 job.result()
-                picture = copies.modest(self._arrived.pop(post.thread_id))
+                picture = thumbnails.modest(self._arrived.pop(post.thread_id))
                 ready[post.subreddit.lower()].append((post, picture))
             except BadRecordError as error:
                 self._fail(post, error)
@@ -112,7 +112,9 @@ class Screener:
             case, screening = self._blank(source)
             weights = dict(screen.weightiest_tags(post, row))
             case.tags, case.weights = list(weights), list(weights.values())
-            cases.append(replace(case, image=copies.jpeg(picture), blurred=copies.blurred(picture)))
+            cases.append(
+                replace(case, image=thumbnails.jpeg(picture), blurred=thumbnails.blurred(picture))
+            )
             screening.outcome, screening.probability = outcome, float(probability)
             screenings.append(replace(screening, vector=row.tolist(), taught=taught))
         self._store.add(cases, screenings)

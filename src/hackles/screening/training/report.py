@@ -5,8 +5,8 @@ import numpy as np
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from hackles.models.forecast.metrics import Flags
-from hackles.models.screening.outcomes import OUTCOMES, Thresholds, for_recall
 from hackles.schemas.models import Numbers, Whole
+from hackles.screening.model.outcomes import OUTCOMES, Thresholds, for_recall
 
 
 class Cut(msgspec.Struct):

@@ -1,1 +1,0 @@
-"""Screens image posts against a guideline that a community has taught it."""

@@ -1,0 +1,1 @@
+"""Screens image posts against a community's guideline."""

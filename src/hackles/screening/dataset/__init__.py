@@ -1,0 +1,1 @@
+"""Builds a data set for screening from a community's stored posts."""

@@ -1,0 +1,1 @@
+"""The model that a community trains to screen its image posts."""
