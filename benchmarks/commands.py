@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import seconds, table
-from hackles.streams.lines import read_lines
-from hackles.streams.zst import zstd
+from hackles.streams.files.decompressors import zstd
+from hackles.streams.files.lines import read_lines
 from tests.support.records import comment
 from tests.support.reddit import StandIn
 

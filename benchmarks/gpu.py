@@ -24,7 +24,7 @@ from hackles.models.text.tokens import START, Tokenizer
 from hackles.models.text.windows import Windows, cut
 
 BATCH = 2048  # as in a replay
-SENTENCES = Path(__file__).parent.parent / "src/hackles/streams/synthetic.toml"
+SENTENCES = Path(__file__).parent.parent / "src/hackles/streams/reddit/synthetic.toml"
 
 
 class Baseline:

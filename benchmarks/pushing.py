@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import seconds, table
-from hackles.streams.lines import read_lines
+from hackles.streams.files.lines import read_lines
 from tests.support.pushing import watching
 
 # Requests, comments in each, and senders at once.

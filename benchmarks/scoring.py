@@ -16,7 +16,7 @@ from hackles.models.text import bundle
 from hackles.models.text.devices import cores
 from hackles.models.text.markdown import own_words
 from hackles.models.text.scorer import load_scorer
-from hackles.streams.lines import read_lines
+from hackles.streams.files.lines import read_lines
 
 ROUNDS = 3
 

@@ -23,7 +23,7 @@ from benchmarks.common import processor, seconds, table
 from hackles.cli.screen import ENCODER, SIDE
 from hackles.models.text.devices import cores
 from hackles.screening.model.outcomes import for_recall
-from hackles.streams.sheets import read_rows
+from hackles.streams.files.sheets import read_rows
 
 LABELS = "not harmful,somewhat harmful,very harmful"
 RECALL = 0.85

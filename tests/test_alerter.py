@@ -11,7 +11,7 @@ from hackles.schemas.incidents import Action, Scope, handling
 from hackles.schemas.messages import Wording
 from hackles.schemas.records import Checkpoint
 from hackles.storage.incidents import Incidents
-from hackles.streams.reddit import Reddit
+from hackles.streams.reddit.client import Reddit
 from tests.support.records import ANGRY, batches, comment, post, quarrel
 from tests.support.stores import rows
 from tests.support.world import open_shard, policies

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import DeadLetter
-from hackles.streams import unpacking
-from hackles.streams.dumps import read_dump
-from hackles.streams.lines import DamagedFileError
-from hackles.streams.ordering import Sorter
-from hackles.streams.zst import zstd
+from hackles.streams.files import unpacking
+from hackles.streams.files.decompressors import zstd
+from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.lines import DamagedFileError
+from hackles.streams.files.ordering import Sorter
 from tests.support.records import DAY, HASH, T0, comment, dump, ndjson
 
 

@@ -44,7 +44,7 @@ NOW = int(time.time())
 # Parts that a rewrite has replaced are not read by a query, so each is decompressed by itself.
 DECOMPRESS = """
 import os, sys, pathlib, struct, lz4.block
-from hackles.streams.zst import zstd
+from hackles.streams.files.decompressors import zstd
 for path in (pathlib.Path(at, name) for at, _, names in os.walk(sys.argv[1]) for name in names):
     try:
         data = path.read_bytes()

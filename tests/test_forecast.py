@@ -19,7 +19,7 @@ from hackles.models.forecast.text_features import Heads, Reader, as_posted, in_u
 from hackles.models.text.scorer import load_scorer
 from hackles.schemas.inputs import CUES, INPUTS
 from hackles.schemas.models import OnlineState
-from hackles.schemas.raw import to_event, to_label
+from hackles.streams.reddit.parsing import to_event, to_label
 from tests.support.records import ANGRY, CALM, DAY, HASH, T0, comment
 
 QUIET = [0.0] * len(online.TERMS)

@@ -17,13 +17,13 @@ from hypothesis import strategies as st
 
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import DeadLetter, Event
-from hackles.schemas.raw import to_label
 from hackles.schemas.tables import Block
-from hackles.streams import unpacking
-from hackles.streams.dumps import read_dump
-from hackles.streams.records import sources
-from hackles.streams.tables import WRITERS
-from hackles.streams.unpacking import DamagedFileError
+from hackles.streams.files import unpacking
+from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.records import sources
+from hackles.streams.files.unpacking import DamagedFileError
+from hackles.streams.files.writers import WRITERS
+from hackles.streams.reddit.parsing import to_label
 from tests.support.records import HASH, T0, comment, ndjson, post
 
 READ = {"retrieved_on": T0 + 10**6}
@@ -137,7 +137,7 @@ def test_reads_may_end_anywhere(bodies, chunk, indent):
     records = [comment(f"c{n}", body=body) for n, body in enumerate(bodies)]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(unpacking, "_CHUNK", chunk)
-        patch.setattr("hackles.streams.formats._HEAD", 80)
+        patch.setattr("hackles.streams.files.formats._HEAD", 80)
         for data in (
             json.dumps(records, indent=indent, ensure_ascii=False),
             pd.DataFrame(records).to_csv(lineterminator="\r\n"),

@@ -6,7 +6,7 @@ from hackles.agents import labeler as labeler_module
 from hackles.agents.labeler import Labeler
 from hackles.runners.models import load_versions
 from hackles.schemas.records import Checkpoint
-from hackles.streams.reddit import Reddit
+from hackles.streams.reddit.client import Reddit
 from tests.support.records import T0, batches, comment
 from tests.support.world import DAY_SECONDS, open_shard, play
 

@@ -7,9 +7,9 @@ import pytest
 
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Gap
-from hackles.streams import listener as listener_module
-from hackles.streams.listener import Listener
-from hackles.streams.reddit import REQUESTS_A_MINUTE, Reddit
+from hackles.streams.reddit import polling as listener_module
+from hackles.streams.reddit.client import REQUESTS_A_MINUTE, Reddit
+from hackles.streams.reddit.polling import Listener
 from tests.support.records import HASH, comment, post
 
 

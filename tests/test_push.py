@@ -17,16 +17,16 @@ from hypothesis import strategies as st
 from msgspec.json import encode
 
 from hackles.agents.keeper import Keeper
-from hackles.console import push
-from hackles.console.openapi import ITEMS, describe
 from hackles.console.server import serving
 from hackles.runners.models import load_versions
-from hackles.schemas import wire
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.streams import inbox as inbox_module
 from hackles.streams.inbox import Inbox
-from hackles.streams.push import MOST_ITEMS, Receiver
+from hackles.streams.kafka import wire
+from hackles.streams.push import endpoint
+from hackles.streams.push.openapi import ITEMS, describe
+from hackles.streams.push.receiver import MOST_ITEMS, Receiver
 from tests.support.pushing import TOKEN, watching
 from tests.support.records import HASH, comment, eventually, ndjson, parsed, post, quarrel, run
 from tests.support.reddit import listing
@@ -57,7 +57,7 @@ def endpoint(keep=None):
             except HacklesError:
                 return
 
-    app = push.application(TOKEN, Receiver(HASH, (), DAY_SECONDS), inbox)
+    app = endpoint.application(TOKEN, Receiver(HASH, (), DAY_SECONDS), inbox)
     with socket.create_server(("127.0.0.1", 0)) as listening, serving(app, listening):
         threading.Thread(target=drain).start()
         with requests.Session() as session:
@@ -183,7 +183,7 @@ def test_each_form_of_request_gives_the_same_items():
 
 
 def test_what_is_refused_is_refused_with_its_cause():
-    kept, large = [], push.LARGEST_REQUEST + 1
+    kept, large = [], endpoint.LARGEST_REQUEST + 1
     with endpoint(kept.append) as send:
         packed = {"Content-Encoding": "gzip"}
         refused = [

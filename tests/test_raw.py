@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Kind
-from hackles.schemas.raw import LONGEST_TEXT, parse_line, subreddit_name, to_event
+from hackles.streams.reddit.parsing import LONGEST_TEXT, parse_line, subreddit_name, to_event
 from tests.support.records import HASH, T0, comment, post
 
 JSON = st.recursive(

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.sheets import read_rows
+from hackles.streams.files.sheets import read_rows
 
 ROWS = [{"id": "a", "note": "one, two;\nthree"}, {"id": "b", "note": ""}]
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hackles.schemas.errors import BadRecordError
-from hackles.schemas.raw import read_at, seconds
+from hackles.streams.reddit.parsing import read_at, seconds
 
 MOMENT = 1_492_124_590
 

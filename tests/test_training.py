@@ -23,7 +23,7 @@ from hackles.models.text.recipe import (
 from hackles.models.text.scorer import load_scorer
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
 from hackles.schemas.errors import HacklesError
-from hackles.streams.zst import zstd
+from hackles.streams.files.decompressors import zstd
 from tests.support.records import DAY, comment, dump
 from tests.support.world import BODIES, LINK, world
 

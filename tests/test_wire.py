@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hackles.agents.partition import Partition
-from hackles.schemas import wire
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Gap, Label
-from hackles.streams.kafka import LARGEST_MESSAGE, _by_thread
+from hackles.streams.kafka import wire
+from hackles.streams.kafka.cluster import LARGEST_MESSAGE, _by_thread
 from tests.support.records import DAY, T0, batches, comment, quarrel
 from tests.support.stores import everything, rows
 from tests.support.world import open_shard, play

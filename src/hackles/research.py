@@ -20,7 +20,7 @@ from hackles.models.text.scorer import load_scorer
 from hackles.runners.study import stored
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.raw import subreddit_name, text_of
+from hackles.streams.reddit.parsing import subreddit_name, text_of
 
 __all__ = [
     "EMOTIONS",

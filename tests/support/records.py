@@ -7,8 +7,8 @@ import sys
 import time
 
 from hackles.schemas.events import Batch
-from hackles.schemas.raw import author_hash, to_event
-from hackles.streams.synthetic import synthetic_day
+from hackles.streams.reddit.parsing import author_hash, to_event
+from hackles.streams.reddit.synthetic import synthetic_day
 
 T0 = 1_700_000_000
 HASH = author_hash(b"test")

@@ -15,8 +15,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
 
-from hackles.schemas.raw import parse_line, text_of
-from hackles.streams.lines import read_lines
+from hackles.streams.files.lines import read_lines
+from hackles.streams.reddit.parsing import parse_line, text_of
 
 REACH = 1000
 

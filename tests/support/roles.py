@@ -10,7 +10,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 
 from hackles.storage.connection import connect_server
 from hackles.storage.store import Store
-from hackles.streams.kafka import Cluster, Publisher
+from hackles.streams.kafka.cluster import Cluster, Publisher
 from tests.support.records import eventually, start
 
 

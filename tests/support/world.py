@@ -11,8 +11,8 @@ from hackles.models.forecast.text_features import Reading
 from hackles.runners.models import load_versions, shard_opener
 from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch
-from hackles.schemas.raw import to_event, to_label
 from hackles.schemas.records import Checkpoint
+from hackles.streams.reddit.parsing import to_event, to_label
 from tests.support.records import ANGRY, CALM, HASH, T0, batches, comment, post
 
 DAY_SECONDS = 86_400

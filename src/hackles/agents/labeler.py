@@ -7,10 +7,10 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from hackles.schemas.events import Batch, Label
-from hackles.schemas.news import deletions
-from hackles.schemas.raw import flag_of
 from hackles.storage.learning import Learning
-from hackles.streams.reddit import IDS_A_REQUEST, OutageError, Reddit, UnavailableError
+from hackles.streams.reddit.client import IDS_A_REQUEST, OutageError, Reddit, UnavailableError
+from hackles.streams.reddit.outcomes import deletions
+from hackles.streams.reddit.parsing import flag_of
 
 log = logging.getLogger(__name__)
 REQUESTS_UNDER = 85  # in the last minute, so that polls always have room

@@ -8,11 +8,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from hackles.agents.shard import Shard
-from hackles.schemas import wire
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import BATCH_EVENTS, Batch, DeadLetter
 from hackles.schemas.records import Checkpoint
 from hackles.storage.store import Store
+from hackles.streams.kafka import wire
 
 
 class Partition:

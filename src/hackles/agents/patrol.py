@@ -7,10 +7,10 @@ from collections.abc import Collection
 from hackles.agents.newsdesk import Newsdesk
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
-from hackles.schemas.news import logged, news_of
-from hackles.schemas.things import things
 from hackles.storage.incidents import Incidents
-from hackles.streams.reddit import IDS_A_REQUEST, Reddit, UnavailableError
+from hackles.streams.reddit.client import IDS_A_REQUEST, Reddit, UnavailableError
+from hackles.streams.reddit.listings import things
+from hackles.streams.reddit.outcomes import logged, news_of
 
 log = logging.getLogger(__name__)
 WARM = 2.0  # heat: a thread is known to be closed before it would alert

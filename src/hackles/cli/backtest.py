@@ -8,7 +8,7 @@ import click
 from hackles.cli import options
 from hackles.cli.monitor import run_replay, subreddit_names
 from hackles.cli.text import figure, table
-from hackles.schemas.words import counted
+from hackles.formatting import counted
 
 if TYPE_CHECKING:
     from hackles.analysis.backtest import Backtest, Figures, Result

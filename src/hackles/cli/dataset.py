@@ -31,8 +31,8 @@ def dataset(out: Path, **flags: Any) -> None:
 
     require_extra("screen", "Building a data set")
     from hackles.runners.settings import load_settings
-    from hackles.schemas.raw import subreddit_name
     from hackles.screening.dataset.build import Recipe, build
+    from hackles.streams.reddit.parsing import subreddit_name
 
     flags["subreddit"] = subreddit_name(flags["subreddit"])
     recipe = Recipe(*(flags.pop(name) for name in Recipe._fields))

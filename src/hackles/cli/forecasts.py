@@ -10,8 +10,8 @@ import click
 from hackles.cli import options
 from hackles.cli.results import reader
 from hackles.cli.text import figure, moment, table
+from hackles.formatting import plain
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import plain
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader

@@ -6,8 +6,8 @@ import click
 
 from hackles.cli import options
 from hackles.cli.results import reader
+from hackles.formatting import counted, plain
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted, plain
 
 
 @click.command()

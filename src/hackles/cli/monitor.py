@@ -12,8 +12,8 @@ from hackles.cli import options
 from hackles.cli.forecasts import describe, explained
 from hackles.cli.results import reader
 from hackles.cli.text import moment
+from hackles.formatting import counted, plain
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted, plain
 
 if TYPE_CHECKING:
     from hackles.agents.shard import Announce
@@ -38,7 +38,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
     from msgspec.structs import replace
 
     from hackles.runners.settings import load_settings
-    from hackles.streams.synthetic import write_day
+    from hackles.streams.reddit.synthetic import write_day
 
     with TemporaryDirectory(prefix="hackles-demo-") as scratch:
         settings = load_settings(data=data or scratch, kafka=kafka, **flags)
@@ -187,7 +187,7 @@ def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:
-    from hackles.schemas.raw import subreddit_name
+    from hackles.streams.reddit.parsing import subreddit_name
 
     parts = (
         part for text in typed for part in text.replace("+", ",").split(",") if part or not text

@@ -11,8 +11,8 @@ import click
 
 from hackles.cli import options
 from hackles.cli.text import moment
+from hackles.formatting import counted
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader
@@ -44,7 +44,7 @@ _SHOWN = 20
 @options.config
 def export(table: str, form: str, features: bool, **flags: Any) -> None:
     """Print a stored table, as JSON lines by default."""
-    from hackles.streams.tables import WRITERS
+    from hackles.streams.files.writers import WRITERS
 
     if form == "parquet" and sys.stdout.isatty():
         raise HacklesError(f"Parquet is not text. Send it to a file: > {table}.parquet")

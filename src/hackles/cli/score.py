@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from hackles.cli import options
+from hackles.formatting import counted
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted
 
 
 @click.command()

@@ -9,8 +9,8 @@ import click
 from hackles.cli import options
 from hackles.cli.dataset import dataset
 from hackles.cli.text import figure, table
+from hackles.formatting import counted
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import counted
 
 if TYPE_CHECKING:
     from hackles.screening.training.report import Cut, Evaluation, Report

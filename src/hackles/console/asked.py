@@ -6,9 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from hackles.formatting import plain
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Verb
-from hackles.schemas.words import plain
 from hackles.screening.records import Judgement, View
 
 

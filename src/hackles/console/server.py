@@ -23,9 +23,9 @@ from hackles.console.api import Api
 from hackles.console.asked import Asked, RefusedError
 from hackles.console.guard import Guard, refusal
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.raw import subreddit_name
 from hackles.screening.review import Review
 from hackles.storage.connection import explained
+from hackles.streams.reddit.parsing import subreddit_name
 
 log = logging.getLogger(__name__)
 STATIC = Path(__file__).parent / "static"

@@ -22,7 +22,7 @@ from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
 from hackles.storage.incidents import Incidents
 from hackles.streams import routes
-from hackles.streams.reddit import Reddit
+from hackles.streams.reddit.client import Reddit
 from hackles.streams.routes import Route
 
 GLANCE_SECONDS = 0.4  # for a new alert

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
-from hackles.streams.kafka import Cluster
+from hackles.streams.kafka.cluster import Cluster
 
 
 def open_cluster(settings: Settings) -> Cluster:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from hackles.formatting import counted, duration
 from hackles.models.text.scorer import load_scorer
 from hackles.runners.alerts import Routing
 from hackles.runners.cluster import open_cluster
@@ -13,10 +14,9 @@ from hackles.runners.live import open_reddit
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import rows
-from hackles.schemas.words import counted, duration
 from hackles.storage.access import reading
 from hackles.storage.folder import Folder
-from hackles.streams.reddit import Reddit, UnavailableError
+from hackles.streams.reddit.client import Reddit, UnavailableError
 
 
 def examine(settings: Settings, kafka: bool) -> Iterator[tuple[str, bool, str]]:

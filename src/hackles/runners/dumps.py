@@ -10,12 +10,12 @@ from tqdm import tqdm
 
 from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch, DeadLetter
-from hackles.schemas.news import hindsight
-from hackles.schemas.raw import author_hash
 from hackles.storage.folder import Folder
-from hackles.streams.dumps import read_dump
-from hackles.streams.lines import DamagedFileError
-from hackles.streams.ordering import Sorter
+from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.lines import DamagedFileError
+from hackles.streams.files.ordering import Sorter
+from hackles.streams.reddit.outcomes import hindsight
+from hackles.streams.reddit.parsing import author_hash
 
 
 class Replayed(NamedTuple):

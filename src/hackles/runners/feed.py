@@ -8,18 +8,18 @@ from contextlib import ExitStack, contextmanager
 
 from hackles.agents.background import Check, running
 from hackles.agents.labeler import Labeler
-from hackles.console import push
-from hackles.console.openapi import ITEMS
 from hackles.console.server import listen, serving
 from hackles.runners.live import open_reddit
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch
-from hackles.schemas.raw import author_hash
 from hackles.storage.learning import Learning
 from hackles.streams.inbox import ClosedError, Inbox
-from hackles.streams.listener import POLLS_A_MINUTE, Listener
-from hackles.streams.push import Receiver
+from hackles.streams.push import endpoint
+from hackles.streams.push.openapi import ITEMS
+from hackles.streams.push.receiver import Receiver
+from hackles.streams.reddit.parsing import author_hash
+from hackles.streams.reddit.polling import POLLS_A_MINUTE, Listener
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 1
@@ -72,7 +72,7 @@ class Feed:
     def _receiving(self, receiver: Receiver) -> Iterator[None]:
         host, port = self._settings.push_host, self._settings.push_port
         listening, address = listen(host, port, "take pushes")
-        app = push.application(self._settings.push_token, receiver, self._inbox)
+        app = endpoint.application(self._settings.push_token, receiver, self._inbox)
         with listening, serving(app, listening):
             log.info("Taking pushes at %s%s", address, ITEMS)
             yield

@@ -17,7 +17,7 @@ from hackles.schemas.incidents import Scope
 from hackles.storage.access import server_store
 from hackles.storage.store import Store
 from hackles.streams.health import ITEMS, LEADER, serve_health
-from hackles.streams.kafka import Election
+from hackles.streams.kafka.cluster import Election
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 2

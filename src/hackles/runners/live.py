@@ -2,7 +2,7 @@
 
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
-from hackles.streams.reddit import Reddit
+from hackles.streams.reddit.client import Reddit
 
 NO_CREDENTIALS = """\
 Following Reddit live needs Reddit API credentials, and {missing} not set.

@@ -11,11 +11,11 @@ from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.feed import Feed
 from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch, count_kinds
-from hackles.schemas.wire import LIVE
 from hackles.storage.folder import Folder
+from hackles.streams.files.ordering import Sorter
 from hackles.streams.health import ITEMS, serve_health
-from hackles.streams.kafka import Publisher
-from hackles.streams.ordering import Sorter
+from hackles.streams.kafka.cluster import Publisher
+from hackles.streams.kafka.wire import LIVE
 
 LISTENER_PATIENCE = 120
 

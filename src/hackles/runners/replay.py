@@ -16,7 +16,7 @@ from hackles.runners.settings import Settings
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
-from hackles.streams.ordering import Sorter
+from hackles.streams.files.ordering import Sorter
 
 _NAME = "replay-"
 

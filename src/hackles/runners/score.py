@@ -10,11 +10,11 @@ from hackles.models.text.scorer import Pending, load_scorer
 from hackles.runners.settings import Settings
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.raw import text_of
-from hackles.schemas.rows import is_escaped
-from hackles.streams.dumps import PROBATION
-from hackles.streams.records import sources
-from hackles.streams.unpacking import DamagedFileError
+from hackles.streams.files.dumps import PROBATION
+from hackles.streams.files.records import sources
+from hackles.streams.files.rows import is_escaped
+from hackles.streams.files.unpacking import DamagedFileError
+from hackles.streams.reddit.parsing import text_of
 
 _Row = msgspec.defstruct("_Row", ["id", *EMOTIONS], gc=False)
 _encode = msgspec.json.Encoder().encode_lines

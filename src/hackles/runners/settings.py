@@ -15,8 +15,8 @@ from platformdirs import user_data_dir
 from hackles.runners.settings_file import read_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.policy import Policies, Policy
-from hackles.schemas.raw import subreddit_name
 from hackles.schemas.records import LABEL_HOURS, TEXT_HOURS
+from hackles.streams.reddit.parsing import subreddit_name
 
 CONSOLE_PORT, PUSH_PORT = 8470, 8471
 _HOST = r"([\w.-]{1,200}|\[[\da-fA-F]*:[\da-fA-F:]+\])(:\d{1,5})?"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.rows import field_name
+from hackles.streams.files.rows import field_name
 
 LARGEST_FILE = 2**20
 

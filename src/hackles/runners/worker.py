@@ -32,7 +32,7 @@ from hackles.schemas.records import Checkpoint
 from hackles.storage.access import server_store
 from hackles.storage.connection import explained
 from hackles.streams.health import BACKLOG, CLOCK, ITEMS, Health, serve_health
-from hackles.streams.kafka import LARGEST_MESSAGE, SESSION_SECONDS, Cluster, Publisher
+from hackles.streams.kafka.cluster import LARGEST_MESSAGE, SESSION_SECONDS, Cluster, Publisher
 
 log = logging.getLogger(__name__)
 MESSAGES_AT_ONCE = 2048

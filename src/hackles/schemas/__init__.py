@@ -1,1 +1,1 @@
-"""Typed records, and Reddit's JSON turned into them."""
+"""The records that pass between packages."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hackles.schemas.events import Event, Kind, Label
-from hackles.schemas.raw import ID, subreddit_name
+from hackles.streams.reddit.parsing import ID, subreddit_name
 
 COMMENT, POST, THREAD, SUBREDDIT = "t1_", "t3_", "thread/", "r/"
 """What starts an erasure's name."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from hackles.formatting import counted, duration, plain
 from hackles.schemas.incidents import Incident, Message
-from hackles.schemas.words import counted, duration, plain
 
 LONGEST_TITLE = 140
 LONGEST_TEXT = 1700  # with the subject, under Discord's 2,000, the lowest limit of the services

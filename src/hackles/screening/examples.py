@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hackles.formatting import plain
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.words import plain
-from hackles.streams.sheets import read_rows
-from hackles.streams.unpacking import display_name
+from hackles.streams.files.sheets import read_rows
+from hackles.streams.files.unpacking import display_name
 
 _COLUMNS = ("id", "image", "text", "label", "tags", "vector", "encoders")
 

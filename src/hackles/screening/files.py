@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 
+from hackles.formatting import counted
 from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.words import counted
 from hackles.screening.examples import Example, Ids, read_examples
 from hackles.screening.model import folder as files
 from hackles.screening.model.model import Post, Screen
-from hackles.screening.training.lessons import BATCH, erased, post_of
-from hackles.streams.unpacking import display_name
+from hackles.screening.training.encoding import BATCH, erased, post_of
+from hackles.streams.files.unpacking import display_name
 
 if TYPE_CHECKING:
     from hackles.screening.training.report import Report

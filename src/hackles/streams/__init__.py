@@ -1,1 +1,1 @@
-"""The outside world: Reddit, dumps and exported files."""
+"""Where comments come from: sites, pushes, files and Kafka."""

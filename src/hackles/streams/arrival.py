@@ -6,8 +6,8 @@ from typing import Any
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event
-from hackles.schemas.raw import ID
 from hackles.schemas.records import STALE_SECONDS
+from hackles.streams.reddit.parsing import ID
 
 
 def stamp_arrival(events: Iterable[Event], last_tick: int, now: int) -> None:

@@ -3,10 +3,10 @@
 from math import exp, sqrt
 from typing import NamedTuple
 
+from hackles.formatting import duration
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.inputs import HEAD_SPREAD, TOPIC
 from hackles.schemas.records import Entry
-from hackles.schemas.words import duration
 
 HALF_LIFE_COMMENTS = 20
 HALF_LIFE_SECONDS = 6 * 3600

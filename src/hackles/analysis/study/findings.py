@@ -7,8 +7,8 @@ from scipy.stats import spearmanr
 
 from hackles.analysis.study.ablation import FEWEST_FLAGS
 from hackles.analysis.study.results import Study, mean_auc
+from hackles.formatting import counted
 from hackles.schemas.emotions import ANGER, EMOTIONS
-from hackles.schemas.words import counted
 
 
 def data(study: Study) -> str:

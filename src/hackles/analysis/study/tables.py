@@ -12,7 +12,7 @@ import numpy as np
 from hackles.analysis.study.ablation import FOLDINGS, SETS, Score
 from hackles.analysis.study.results import Part, Study
 from hackles.schemas.emotions import EMOTIONS
-from hackles.streams.tables import guarded
+from hackles.streams.files.writers import guarded
 
 POOLED = "(all)"
 QUANTILES = {"p05": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}

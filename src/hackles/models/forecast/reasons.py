@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from math import isnan
 from typing import NamedTuple
 
+from hackles.formatting import counted, duration
 from hackles.schemas.inputs import HEADS, SUMMED
-from hackles.schemas.words import counted, duration
 
 MOST_REASONS = 3
 SLIGHTEST = 0.1  # of the logit: about a tenth more likely

@@ -17,12 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from hackles.formatting import counted
 from hackles.runners.screening import open_downloader
 from hackles.runners.settings import Settings
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.tables import Block, Reader, rows
-from hackles.schemas.words import counted
 from hackles.screening import thumbnails
 from hackles.screening.dataset import split
 from hackles.screening.dataset.agreement import ordinal_alpha
@@ -33,7 +33,7 @@ from hackles.screening.records import FINE, JUDGEMENTS
 from hackles.storage.access import reading
 from hackles.storage.database import parts
 from hackles.storage.folder import Folder
-from hackles.streams.tables import write_excel_csv
+from hackles.streams.files.writers import write_excel_csv
 
 FILES = ("train.csv", "validation.csv")
 COLUMNS = ["id", "label", "source", "image", "text", "tags", "encoders", "vector"]

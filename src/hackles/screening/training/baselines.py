@@ -12,8 +12,8 @@ from hackles.models.text.scorer import Matrix
 from hackles.schemas.models import Numbers
 from hackles.screening.model.network import standardised
 from hackles.screening.model.weights import Weights
+from hackles.screening.training.encoding import Lessons
 from hackles.screening.training.fit import Vocabulary, fit
-from hackles.screening.training.lessons import Lessons
 
 Predict = Callable[[Lessons], Numbers]
 _View = Callable[[Lessons], Lessons]

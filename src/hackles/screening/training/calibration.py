@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from hackles.schemas.models import Numbers
 from hackles.screening.model.weights import Weights
-from hackles.screening.training.lessons import Lessons
+from hackles.screening.training.encoding import Lessons
 
 SLOPES = (0.25, 4)
 """A handful of validation posts may neither turn the order round nor make the model certain."""

@@ -12,9 +12,9 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from hackles.formatting import plain
 from hackles.models.runtime import quantise
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.words import plain
 from hackles.screening.model.vision import ImageEncoder
 
 

@@ -15,7 +15,7 @@ from hackles.screening.model.lexicon import Pieces, averaged
 from hackles.screening.model.network import PARTS, REDUCED, Layers, Reducer, standardised
 from hackles.screening.model.weights import Weights
 from hackles.screening.training.calibration import calibrated
-from hackles.screening.training.lessons import Lessons
+from hackles.screening.training.encoding import Lessons
 from hackles.screening.training.skipgram import skip_gram
 
 MEMBERS = 4

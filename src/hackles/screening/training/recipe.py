@@ -14,9 +14,9 @@ from hackles.screening.model.model import Screen
 from hackles.screening.model.outcomes import Thresholds, for_recall
 from hackles.screening.training import report
 from hackles.screening.training.baselines import Predict, baselines, predictor
+from hackles.screening.training.encoding import Lessons, encoded, in_disguise
 from hackles.screening.training.export import export_encoder
 from hackles.screening.training.fit import Vocabulary, fit
-from hackles.screening.training.lessons import Lessons, encoded, in_disguise
 
 log = logging.getLogger(__name__)
 FUSED = "fused"

@@ -26,9 +26,9 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import CUES, INPUTS
 from hackles.schemas.models import Examples
-from hackles.schemas.raw import author_hash, to_label
 from hackles.schemas.records import LABEL_HOURS, Entry
-from hackles.streams.dumps import read_dump
+from hackles.streams.files.dumps import read_dump
+from hackles.streams.reddit.parsing import author_hash, to_label
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import START

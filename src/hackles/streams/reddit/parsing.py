@@ -9,10 +9,10 @@ from typing import Any
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Event, Kind, Label
-from hackles.schemas.media import image_of
-from hackles.schemas.things import parse_json
-from hackles.schemas.times import REDDIT_OPENED as REDDIT_OPENED
-from hackles.schemas.times import seconds as seconds
+from hackles.streams.reddit.images import image_of
+from hackles.streams.reddit.listings import parse_json
+from hackles.streams.times import REDDIT_OPENED as REDDIT_OPENED
+from hackles.streams.times import seconds as seconds
 
 AuthorHash = Callable[[str, str], int]
 LONGEST_TEXT = 250_000  # characters; Reddit allows 10,000 in a comment and 40,000 in a post

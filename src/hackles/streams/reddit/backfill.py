@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from hackles.streams.reddit import OutageError, Reddit, UnavailableError
+from hackles.streams.reddit.client import OutageError, Reddit, UnavailableError
 
 log = logging.getLogger(__name__)
 MOST_REQUESTS = 20

@@ -10,12 +10,12 @@ from msgspec import Struct, field
 
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import Batch, News, count_kinds
-from hackles.schemas.news import logged, news_of
-from hackles.schemas.raw import AuthorHash, read_at, subreddit_name, to_event
 from hackles.schemas.records import STALE_SECONDS
-from hackles.schemas.things import parse_json, things
-from hackles.schemas.times import seconds
 from hackles.streams.arrival import dead_letter, stamp_arrival
+from hackles.streams.reddit.listings import parse_json, things
+from hackles.streams.reddit.outcomes import logged, news_of
+from hackles.streams.reddit.parsing import AuthorHash, read_at, subreddit_name, to_event
+from hackles.streams.times import seconds
 
 MOST_ITEMS = 10_000
 MOST_MARKS = 1_000_000

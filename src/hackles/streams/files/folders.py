@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.unpacking import (
+from hackles.streams.files.unpacking import (
     BrokenOffError,
     DamagedFileError,
     check_growth,

@@ -9,16 +9,16 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.rows import FIELDS, field_name, from_export, from_row, is_export
-from hackles.schemas.things import parse_json, things
-from hackles.streams.convokit import Corpus, is_utterance
-from hackles.streams.documents import elements, members
-from hackles.streams.folders import File, in_folder, in_zip, single_file
-from hackles.streams.formats import MAGIC, Format, format_of, peek
-from hackles.streams.lines import Line, split_lines
-from hackles.streams.sheets import split_rows
-from hackles.streams.tables import unguarded
-from hackles.streams.unpacking import BrokenOffError, DamagedFileError, unpack
+from hackles.streams.files.convokit import Corpus, is_utterance
+from hackles.streams.files.documents import elements, members
+from hackles.streams.files.folders import File, in_folder, in_zip, single_file
+from hackles.streams.files.formats import MAGIC, Format, format_of, peek
+from hackles.streams.files.lines import Line, split_lines
+from hackles.streams.files.rows import FIELDS, field_name, from_export, from_row, is_export
+from hackles.streams.files.sheets import split_rows
+from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError, unpack
+from hackles.streams.files.writers import unguarded
+from hackles.streams.reddit.listings import parse_json, things
 
 Entry = tuple[int, dict[str, Any] | BadRecordError, bytes]
 """A line's number; a record there, or why there is none; and the line, if it is a dump's."""
@@ -125,7 +125,7 @@ def _csv(chunks: Iterator[bytes], name: str) -> Iterator[Entry]:
 
 
 def _parquet(file: IO[bytes], name: str, subreddits: Collection[str]) -> Iterator[Entry]:
-    from hackles.streams.parquet import read_parquet  # Arrow is slow to load
+    from hackles.streams.files.parquet import read_parquet  # Arrow is slow to load
 
     for number, row in read_parquet(file, name, subreddits):
         yield number, from_export(from_row(row)), b""

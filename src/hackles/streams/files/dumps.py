@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import DeadLetter, Event
-from hackles.schemas.raw import AuthorHash, to_event
-from hackles.schemas.rows import is_escaped
-from hackles.streams.lines import UNENDED
-from hackles.streams.records import Source, sources
-from hackles.streams.unpacking import DamagedFileError, display_name
+from hackles.streams.files.lines import UNENDED
+from hackles.streams.files.records import Source, sources
+from hackles.streams.files.rows import is_escaped
+from hackles.streams.files.unpacking import DamagedFileError, display_name
+from hackles.streams.reddit.parsing import AuthorHash, to_event
 
 Outcome = TypeVar("Outcome")
 PROBATION = 1_000

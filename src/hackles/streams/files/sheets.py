@@ -8,8 +8,8 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.streams.lines import LONGEST_LINE
-from hackles.streams.unpacking import (
+from hackles.streams.files.lines import LONGEST_LINE
+from hackles.streams.files.unpacking import (
     BrokenOffError,
     DamagedFileError,
     display_name,

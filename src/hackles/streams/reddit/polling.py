@@ -15,12 +15,12 @@ import msgspec
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Batch, Event, Gap
-from hackles.schemas.news import deletions
-from hackles.schemas.raw import AuthorHash, to_event
-from hackles.schemas.things import things
 from hackles.streams.arrival import dead_letter, stamp_arrival
-from hackles.streams.backfill import fetch_thread
-from hackles.streams.reddit import Reddit
+from hackles.streams.reddit.backfill import fetch_thread
+from hackles.streams.reddit.client import Reddit
+from hackles.streams.reddit.listings import things
+from hackles.streams.reddit.outcomes import deletions
+from hackles.streams.reddit.parsing import AuthorHash, to_event
 
 POLLS_A_MINUTE, POST_POLLS_A_MINUTE = 50, 10
 BACKFILL_UNDER = 70  # requests in the last minute

@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from hackles.console.openapi import ITEMS, describe
 from hackles.schemas.errors import BadRecordError
 from hackles.streams.inbox import ClosedError, Inbox
-from hackles.streams.push import Receiver, TooMuchError
+from hackles.streams.push.openapi import ITEMS, describe
+from hackles.streams.push.receiver import Receiver, TooMuchError
 
 LARGEST_REQUEST = 16 * 2**20
 """Bytes, before and after unpacking."""

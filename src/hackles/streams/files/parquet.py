@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.rows import FIELDS, field_name
-from hackles.streams.unpacking import BrokenOffError, check_growth
+from hackles.streams.files.rows import FIELDS, field_name
+from hackles.streams.files.unpacking import BrokenOffError, check_growth
 
 _MOST_ROWS, _BATCH_BYTES, _ROW_BYTES = 4096, 8 * 2**20, 100
 _Row = tuple[int, dict[str, Any]]

@@ -5,7 +5,7 @@ from typing import Any
 
 from hackles.schemas.emotions import DELETED, REMOVED, WITHHELD
 from hackles.schemas.events import Event, Happening, Kind, Label, News
-from hackles.schemas.raw import ID, flag_of, read_at, to_label
+from hackles.streams.reddit.parsing import ID, flag_of, read_at, to_label
 
 _KINDS = {"t1": Kind.COMMENT, "t3": Kind.POST}
 _REMOVERS: dict[str, Happening] = {

@@ -13,7 +13,7 @@ from prawcore import exceptions
 from tenacity import RetryCallState, retry, retry_if_exception_type, wait_exponential
 
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.things import things
+from hackles.streams.reddit.listings import things
 
 log = logging.getLogger(__name__)
 logging.getLogger("prawcore").setLevel(logging.ERROR)

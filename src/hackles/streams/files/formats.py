@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from hackles.schemas.rows import FIELDS
-from hackles.streams.sheets import HEADER_LINES, find_header
-from hackles.streams.unpacking import BrokenOffError
+from hackles.streams.files.rows import FIELDS
+from hackles.streams.files.sheets import HEADER_LINES, find_header
+from hackles.streams.files.unpacking import BrokenOffError
 
 _HEAD = 2**20
 _BLANK = b"\xef\xbb\xbf \t\r\n\0"

@@ -17,10 +17,10 @@ from kafka.partitioner import murmur2
 from msgspec.structs import asdict
 from tenacity import retry, retry_if_exception, wait_exponential
 
-from hackles.schemas import wire
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Event, News
 from hackles.schemas.records import TEXT_HOURS, Alert
+from hackles.streams.kafka import wire
 
 log = logging.getLogger(__name__)
 # Its failures reach us as exceptions; its own log would repeat each many times a second.

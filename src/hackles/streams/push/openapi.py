@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from hackles.streams.push import MOST_ITEMS, Receipt
+from hackles.streams.push.receiver import MOST_ITEMS, Receipt
 
 ITEMS = "/v1/items"
 _REF = "#/components/schemas/{name}"

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label, News
-from hackles.schemas.raw import ID, LONGEST_TEXT, REDDIT_OPENED, SUBREDDIT
+from hackles.streams.reddit.parsing import ID, LONGEST_TEXT, REDDIT_OPENED, SUBREDDIT
 
 VERSION = 1
 LIVE = "live"

@@ -17,7 +17,7 @@ from typing import IO, Any
 from tqdm import tqdm
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.zst import XZ_MEMORY, read_xz, read_zst, zstd
+from hackles.streams.files.decompressors import XZ_MEMORY, read_xz, read_zst, zstd
 
 FREE_BYTES, LARGEST_RATIO = 64 * 2**20, 500
 """A file may unpack to this many bytes, and this many times its own size on top."""

@@ -1,0 +1,1 @@
+"""Reads dumps and other files of comments, and writes tables."""

@@ -1,0 +1,1 @@
+"""Carries batches from the listener to the workers."""

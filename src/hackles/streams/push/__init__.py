@@ -1,0 +1,1 @@
+"""Takes the items that a feed sends over HTTP."""
