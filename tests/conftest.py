@@ -13,8 +13,8 @@ from hackles.models.forecast.card import SHIPPED
 from hackles.models.forecast.text_features import Heads, Reader
 from hackles.models.text.scorer import load_scorer
 from hackles.storage.connection import connect_embedded, connect_server
+from hackles.storage.journal import Store
 from hackles.storage.migrate import migrate
-from hackles.storage.store import Store
 from tests.support.chat import Chat
 from tests.support.kafka import Broker
 from tests.support.reddit import StandIn

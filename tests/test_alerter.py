@@ -2,15 +2,15 @@
 
 import pytest
 
-from hackles.agents.alerter import DAY, HOUR, Alerter
-from hackles.agents.newsdesk import Newsdesk
-from hackles.agents.patrol import Patrol
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting.alerter import DAY, HOUR, Alerter
+from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.moderation import Patrol
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.ingest.updates import Newsdesk
 from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Action, Scope, handling
-from hackles.schemas.messages import Wording
 from hackles.schemas.records import Checkpoint
-from hackles.storage.incidents import Incidents
 from hackles.streams.reddit.client import Reddit
 from tests.support.records import ANGRY, batches, comment, post, quarrel
 from tests.support.stores import rows

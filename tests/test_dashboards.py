@@ -10,8 +10,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from hackles.agents.keeper import Keeper
-from hackles.agents.trainer import Trainer
+from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.trainer import Trainer
 from hackles.dashboards.boards import dashboards
 from hackles.runners.models import load_versions
 from hackles.schemas.events import Batch, DeadLetter, Gap

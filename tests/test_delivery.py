@@ -15,14 +15,14 @@ from apprise.plugins.slack import NotifySlack
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hackles.agents import notifier as notifier_module
-from hackles.agents.notifier import Notifier
+from hackles.agents.alerting import notifier as notifier_module
+from hackles.agents.alerting.messages import Wording, defused
+from hackles.agents.alerting.notifier import Notifier
+from hackles.agents.alerting.store import Incidents
 from hackles.runners.alerts import Routing
 from hackles.runners.settings import Settings, load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Action, Incident, Scope
-from hackles.schemas.messages import Wording, defused
-from hackles.storage.incidents import Incidents
 from tests.support.chat import SECRET
 from tests.support.records import ANGRY, DAY, T0, dump, eventually, post, quarrel, run, start
 

@@ -10,18 +10,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from hackles.agents.alerter import Alerter
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting.alerter import Alerter
+from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.retention.store import Erasures
 from hackles.schemas.erasure import target_name
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Kind, News
 from hackles.schemas.incidents import Scope
-from hackles.schemas.messages import Wording
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
-from hackles.storage.erasures import Erasures
 from hackles.storage.folder import Folder
-from hackles.storage.incidents import Incidents
 from hackles.storage.migrate import migrate
 from tests.support.pushing import watching
 from tests.support.records import (

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hackles.agents import labeler as labeler_module
-from hackles.agents.labeler import Labeler
+from hackles.agents.learning import labeler as labeler_module
+from hackles.agents.learning.labeler import Labeler
 from hackles.runners.models import load_versions
 from hackles.schemas.records import Checkpoint
 from hackles.streams.reddit.client import Reddit

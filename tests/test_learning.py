@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from hackles.agents import trainer as trainer_module
-from hackles.agents.keeper import Keeper
-from hackles.agents.trainer import Trainer
+from hackles.agents.learning import trainer as trainer_module
+from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.trainer import Trainer
 from hackles.analysis.backtest import backtest
 from hackles.analysis.explain import Explainer
 from hackles.runners.models import load_versions
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Label
-from hackles.storage.reports import read_report
+from hackles.storage.exports import read_report
 from tests.support.records import ANGRY, CALM, T0, comment, post
 from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, LINK, play, policies, world

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.json import encode
 
-from hackles.agents.keeper import Keeper
+from hackles.agents.learning.job import Keeper
 from hackles.console.server import serving
 from hackles.runners.models import load_versions
 from hackles.schemas.errors import HacklesError

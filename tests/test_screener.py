@@ -12,6 +12,7 @@ from random import Random
 import pytest
 from PIL import Image
 
+from hackles.agents.retention.store import Erasures
 from hackles.runners.screening import open_downloader, screening
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import BadRecordError, HacklesError
@@ -22,7 +23,6 @@ from hackles.screening.model.model import Screen
 from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
 from hackles.screening.store import Screenings
 from hackles.storage.access import writing
-from hackles.storage.erasures import Erasures
 from hackles.storage.folder import Folder
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.media import Media, add_posts, small_model

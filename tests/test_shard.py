@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.schemas.records import Checkpoint
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 from tests.support.records import ANGRY, DAY, T0, batches, comment, post, quarrel
 from tests.support.stores import everything, rows
 from tests.support.world import open_shard

@@ -14,10 +14,10 @@ from hackles.schemas.records import Checkpoint
 from hackles.storage import relay
 from hackles.storage.access import writing
 from hackles.storage.connection import connect_server
+from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder, Holder
+from hackles.storage.journal import Store
 from hackles.storage.migrate import migrate
-from hackles.storage.reports import read_report
-from hackles.storage.store import Store
 from tests.support.records import T0, comment, post, quarrel
 from tests.support.stores import everything, rows
 from tests.support.world import play

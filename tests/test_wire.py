@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from hackles.agents.partition import Partition
+from hackles.agents.ingest.partition import Partition
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Gap, Label
 from hackles.streams.kafka import wire

@@ -9,7 +9,7 @@ from urllib.request import urlopen
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 
 from hackles.storage.connection import connect_server
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 from hackles.streams.kafka.cluster import Cluster, Publisher
 from tests.support.records import eventually, start
 

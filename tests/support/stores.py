@@ -2,8 +2,8 @@
 
 from hackles.schemas import tables
 from hackles.storage.access import reading
+from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder
-from hackles.storage.reports import read_report
 from tests.support.records import TABLES
 
 

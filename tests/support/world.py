@@ -5,8 +5,8 @@ import uuid
 
 import numpy as np
 
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.keeper import Keeper
+from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.learning.job import Keeper
 from hackles.models.forecast.text_features import Reading
 from hackles.runners.models import load_versions, shard_opener
 from hackles.runners.settings import Settings

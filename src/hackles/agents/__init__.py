@@ -1,1 +1,1 @@
-"""The jobs that runners schedule."""
+"""The supervisor, and a folder for each job that it runs."""

@@ -16,7 +16,7 @@ from hackles.formatting import counted, plain
 from hackles.schemas.errors import HacklesError
 
 if TYPE_CHECKING:
-    from hackles.agents.shard import Announce
+    from hackles.agents.ingest.shard import Announce
     from hackles.runners.dumps import Replayed
     from hackles.runners.settings import Settings
     from hackles.schemas.records import Alert

@@ -82,7 +82,7 @@ def _subreddits(typed: str) -> list[str]:
 
 
 def _route(typed: str) -> str:
-    from hackles.streams.routes import service
+    from hackles.agents.alerting.routes import service
 
     if typed:
         service(typed, "That")
@@ -135,8 +135,8 @@ def test(subreddit: tuple[str, ...], config: str | None) -> None:
 
 
 def _send_test(settings: "Settings", subreddits: list[str]) -> None:
+    from hackles.agents.alerting.messages import Wording
     from hackles.runners.alerts import Routing
-    from hackles.schemas.messages import Wording
 
     routing, wording, failed = Routing(settings), Wording(settings.console_address()), 0
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}

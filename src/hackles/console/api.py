@@ -5,9 +5,11 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
 from hackles.analysis.explain import Explainer
-from hackles.console.asked import Asked, RefusedError, stamp_after
+from hackles.console.parameters import Asked, RefusedError, stamp_after
+from hackles.console.queries import Rows, Views
 from hackles.models.forecast.boosted import Starter
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.incidents import REDDIT, Action, handling
@@ -15,10 +17,8 @@ from hackles.schemas.policy import Policies
 from hackles.schemas.tables import rows
 from hackles.screening.review import Review
 from hackles.screening.store import Screenings
-from hackles.storage.incidents import Incidents
-from hackles.storage.reports import read_report
-from hackles.storage.store import Store
-from hackles.storage.views import Rows, Views
+from hackles.storage.exports import read_report
+from hackles.storage.journal import Store
 
 HOUR, WEEK = 3600, 7 * 86_400
 MOST_THREADS, MOST_ALERTS = 50, 200

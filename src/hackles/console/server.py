@@ -20,8 +20,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from hackles.console.api import Api
-from hackles.console.asked import Asked, RefusedError
 from hackles.console.guard import Guard, refusal
+from hackles.console.parameters import Asked, RefusedError
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.review import Review
 from hackles.storage.connection import explained

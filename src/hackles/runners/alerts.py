@@ -7,23 +7,23 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-from hackles.agents.alerter import Alerter
-from hackles.agents.background import Check, running
-from hackles.agents.newsdesk import Newsdesk
-from hackles.agents.notifier import Notifier
-from hackles.agents.patrol import Patrol
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting import routes
+from hackles.agents.alerting.alerter import Alerter
+from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.moderation import Patrol
+from hackles.agents.alerting.notifier import Notifier
+from hackles.agents.alerting.routes import Route
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.supervisor import Check, running
 from hackles.runners.live import open_reddit
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
-from hackles.schemas.messages import Wording
 from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
-from hackles.storage.incidents import Incidents
-from hackles.streams import routes
 from hackles.streams.reddit.client import Reddit
-from hackles.streams.routes import Route
 
 GLANCE_SECONDS = 0.4  # for a new alert
 REVIEW_SECONDS = 15  # for everything that depends on the time

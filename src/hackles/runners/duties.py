@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hackles.agents.background import Check
+from hackles.agents.supervisor import Check
 from hackles.runners.alerts import Routing, alerting
 from hackles.runners.erasing import erasing
 from hackles.runners.screening import screening

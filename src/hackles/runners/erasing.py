@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hackles.agents.background import Check, running
+from hackles.agents.retention.store import Erasures
+from hackles.agents.supervisor import Check, running
 from hackles.runners.settings import Settings
 from hackles.storage.access import another
-from hackles.storage.erasures import Erasures
 from hackles.storage.folder import Folder
 
 GLANCE_SECONDS, LONGEST_PAUSE = 2, 300

@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from hackles.agents.background import Check, running
-from hackles.agents.labeler import Labeler
+from hackles.agents.learning.labeler import Labeler
+from hackles.agents.learning.store import Learning
+from hackles.agents.supervisor import Check, running
 from hackles.console.server import listen, serving
 from hackles.runners.live import open_reddit
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch
-from hackles.storage.learning import Learning
 from hackles.streams.inbox import ClosedError, Inbox
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS

@@ -4,9 +4,9 @@ import logging
 import time
 from contextlib import closing
 
-from hackles.agents.keeper import LABELS_IN_FLIGHT, Keeper
-from hackles.agents.labeler import Labeler
-from hackles.agents.newsdesk import Newsdesk
+from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
+from hackles.agents.learning.labeler import Labeler
 from hackles.runners.alerts import Routing
 from hackles.runners.cluster import open_cluster
 from hackles.runners.duties import duties
@@ -15,7 +15,7 @@ from hackles.runners.models import load_versions
 from hackles.runners.settings import Settings
 from hackles.schemas.incidents import Scope
 from hackles.storage.access import server_store
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 from hackles.streams.health import ITEMS, LEADER, serve_health
 from hackles.streams.kafka.cluster import Election
 

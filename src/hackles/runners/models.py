@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.newsdesk import Newsdesk
-from hackles.agents.shard import Announce, Shard
-from hackles.agents.thresholds import Thresholds
-from hackles.agents.trainer import Trainer
-from hackles.agents.versions import Versions
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.ingest.shard import Announce, Shard
+from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.learning.store import Learning
+from hackles.agents.learning.trainer import Trainer
+from hackles.agents.learning.versions import Versions
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
 from hackles.models.forecast.text_features import Heads, Reader
@@ -20,9 +22,7 @@ from hackles.schemas.models import Retraining
 from hackles.schemas.records import Checkpoint
 from hackles.storage.access import writing
 from hackles.storage.folder import Folder
-from hackles.storage.incidents import Incidents
-from hackles.storage.learning import Learning
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 
 
 def load_reader(settings: Settings) -> Reader:

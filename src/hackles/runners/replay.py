@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.keeper import Keeper
-from hackles.agents.shard import Announce
+from hackles.agents.ingest.shard import Announce
+from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.learning.job import Keeper
 from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.runners.models import load_reader, load_versions, shard_opener
 from hackles.runners.settings import Settings

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hackles.agents.background import Check, running
+from hackles.agents.supervisor import Check, running
 from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope

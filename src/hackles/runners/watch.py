@@ -7,10 +7,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from hackles.agents.background import running
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.keeper import LABELS_IN_FLIGHT, Keeper
-from hackles.agents.shard import Announce
+from hackles.agents.ingest.shard import Announce
+from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
+from hackles.agents.supervisor import running
 from hackles.runners.alerts import Routing
 from hackles.runners.console import console
 from hackles.runners.duties import duties

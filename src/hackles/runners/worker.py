@@ -21,9 +21,9 @@ import faust
 from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.partition import Partition
-from hackles.agents.shard import Shard
+from hackles.agents.ingest.partition import Partition
+from hackles.agents.ingest.shard import Shard
+from hackles.agents.learning.forecaster import Forecaster
 from hackles.runners.cluster import open_cluster
 from hackles.runners.models import load_reader, load_versions, shard_opener
 from hackles.runners.settings import Settings

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from hackles.agents.background import in_background
+from hackles.agents.supervisor import in_background
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policies

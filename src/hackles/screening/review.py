@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hackles.console.asked import Asked, RefusedError, stamp_after
+from hackles.console.parameters import Asked, RefusedError, stamp_after
+from hackles.console.queries import Rows
 from hackles.schemas.policy import Policies
 from hackles.screening.records import Verdict, consensus
 from hackles.screening.store import Screenings
-from hackles.storage.views import Rows
 
 MOST_CASES = 100
 _BEFORE_ANSWERING = ("thread_id", "subreddit", "at", "title", "flair", "has_image")

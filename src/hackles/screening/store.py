@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from hackles.console.queries import SUBREDDIT, Rows, named_rows
 from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict, View
 from hackles.storage.database import Database
-from hackles.storage.terms import POST
-from hackles.storage.views import SUBREDDIT, Rows, named_rows
+from hackles.storage.sql import POST
 
 _CHOSEN = "thread_id IN {threads:Array(String)}"
 _LIVE = f"{POST} AND expires > toUInt32(now())"

@@ -1,1 +1,1 @@
-"""All SQL, and the data folder."""
+"""Connections, migrations, the journal, exports and the data folder."""

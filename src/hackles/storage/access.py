@@ -13,14 +13,14 @@ from typing import Any
 from clickhouse_connect.driver import Client
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
+from hackles.agents.retention.store import Erasures
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
 from hackles.storage import relay
 from hackles.storage.connection import connect_embedded, connect_server, explained
-from hackles.storage.erasures import Erasures
+from hackles.storage.exports import read_report
 from hackles.storage.folder import BusyError, Folder, FullDiskError, Holder
-from hackles.storage.reports import read_report
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 
 log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3

@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
-from hackles.storage.terms import CLOCK
+from hackles.storage.sql import CLOCK
 
 log = logging.getLogger(__name__)
 Columns = Mapping[str, list[Any] | NDArray[Any]]

@@ -5,7 +5,7 @@ wrote twice counts twice in a mean for the seconds until it is merged.
 """
 
 from hackles.schemas.emotions import ANGER, EMOTIONS, UNIT
-from hackles.storage.terms import COMMENT, PEOPLE, POST
+from hackles.storage.sql import COMMENT, PEOPLE, POST
 
 _FROM, _TO = "toUInt32($__fromTime)", "toUInt32($__toTime)"
 _SUBREDDIT = "subreddit = ${subreddit:singlequote}"

@@ -4,7 +4,7 @@ import logging
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from hackles.agents.versions import Versions
+from hackles.agents.learning.versions import Versions
 from hackles.models.forecast.online import standardised
 from hackles.schemas.models import Examples, OnlineState
 

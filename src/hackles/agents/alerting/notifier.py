@@ -7,11 +7,11 @@ from concurrent.futures import Future, wait
 
 from msgspec.structs import replace
 
-from hackles.agents.background import in_background
+from hackles.agents.alerting.routes import Route
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.supervisor import in_background
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Delivery, Message, Scope, handling
-from hackles.storage.incidents import Incidents
-from hackles.streams.routes import Route
 
 log = logging.getLogger(__name__)
 GIVE_UP_SECONDS = 86_400

@@ -13,10 +13,10 @@ from clickhouse_connect.driver import Client
 from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
 from hackles.schemas.erasure import COMMENT, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
-from hackles.storage import terms
+from hackles.storage import sql
 from hackles.storage.database import Database, parts
 from hackles.storage.folder import Folder
-from hackles.storage.terms import LIVE, VALUES
+from hackles.storage.sql import LIVE, VALUES
 
 SETTLE_SECONDS = 60
 """An erasure is carried out again for this long, since a shard may have had a batch in hand."""
@@ -55,13 +55,13 @@ class Erasures(Database):
         """Orders it, and returns how many comments and posts it finds. `sweep` does the work."""
         start = next(start for start in (COMMENT, THREAD, SUBREDDIT) if name.startswith(start))
         where = {
-            COMMENT: f"{terms.COMMENT} AND id",
+            COMMENT: f"{sql.COMMENT} AND id",
             THREAD: "thread_id",
             SUBREDDIT: "lower(subreddit)",
         }[start]
         key = name.removeprefix(start)
         found = self._query(
-            f"SELECT thread_id, countIf({terms.COMMENT}), countIf({terms.POST}) FROM journal FINAL "
+            f"SELECT thread_id, countIf({sql.COMMENT}), countIf({sql.POST}) FROM journal FINAL "
             f"WHERE {where} = {{key:String}} GROUP BY thread_id",
             key=key,
         )
@@ -135,7 +135,7 @@ class Erasures(Database):
         )
 
     def _expire(self, now: int) -> None:
-        posts = self._query(f"SELECT id FROM texts WHERE {_EXPIRED} AND {terms.POST}", now=now)
+        posts = self._query(f"SELECT id FROM texts WHERE {_EXPIRED} AND {sql.POST}", now=now)
         self._untitle([id_ for (id_,) in posts])
         self._rewrite("texts", _BLANK, _EXPIRED, now=now)
         self._rewrite("cases", "DELETE", _EXPIRED, now=now)
@@ -145,8 +145,8 @@ class Erasures(Database):
         self._untitle(posts + threads)
         self._delete(["cases"], "thread_id", posts + threads)
         for column, values in (
-            (f"{terms.COMMENT} AND id", named(erasures, COMMENT)),
-            (f"{terms.POST} AND thread_id", posts),
+            (f"{sql.COMMENT} AND id", named(erasures, COMMENT)),
+            (f"{sql.POST} AND thread_id", posts),
             ("thread_id", threads),
         ):
             chosen = f"{column} IN {VALUES} AND"
@@ -169,7 +169,7 @@ class Erasures(Database):
         self._drop_threads(threads)
 
         for table in ("inputs", *_BY_COMMENT):
-            kind = f"{terms.COMMENT} AND " * (table in ("texts", "journal"))
+            kind = f"{sql.COMMENT} AND " * (table in ("texts", "journal"))
             self._delete([table], f"{kind}id", comments)
         self._delete(["actions"], "comment_id", comments)
         unlink = "UPDATE comment_id = '', link = splitByString('/_/', link)[1]"
@@ -201,7 +201,7 @@ class Erasures(Database):
                 entries
             FROM (
                 SELECT thread_id, any(subreddit) AS subreddit, count() AS entries,
-                    countIf({terms.COMMENT} AS said) AS comments,
+                    countIf({sql.COMMENT} AS said) AS comments,
                     uniqExactIf(author, said) AS people, maxIf(created_utc, said) AS last,
                     arrayMap(mean -> mean / {UNIT}, avgForEachIf(emotions, said)) AS means,
                     arrayResize(means, {len(EMOTIONS)}, nan) AS tone

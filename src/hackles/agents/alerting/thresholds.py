@@ -2,8 +2,8 @@
 
 import time
 
+from hackles.agents.alerting.store import Incidents
 from hackles.schemas.policy import Policies
-from hackles.storage.incidents import Incidents
 
 LATEST_VERDICTS = 30
 FALSE_ALARM_STEP, USEFUL_STEP = 1.04, 0.98  # they balance when two alerts in three are useful

@@ -7,11 +7,11 @@ import numpy as np
 from clickhouse_connect.driver import Client
 from msgspec.structs import astuple
 
+from hackles.agents.learning.reports import REPORTS
 from hackles.schemas.events import Label
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Examples, OnlineState, Retraining
 from hackles.storage.database import Database
-from hackles.storage.forecast_reports import REPORTS
 
 _KNOWN = "labels FINAL WHERE controversial IS NOT NULL"
 _UNLEARNT = f"""

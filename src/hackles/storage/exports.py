@@ -5,12 +5,12 @@ from typing import Any
 
 from clickhouse_connect.driver import Client
 
+from hackles.agents.learning import reports
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 from hackles.schemas.tables import Block
 from hackles.screening import store
-from hackles.storage import forecast_reports
-from hackles.storage.terms import COMMENT, POST, TEXT
+from hackles.storage.sql import COMMENT, POST, TEXT
 
 
 def _number(expression: str, name: str) -> str:
@@ -95,7 +95,7 @@ _SMALL_MEMORY = {
 
 
 def read_report(client: Client, name: str, /, **parameters: Any) -> Generator[Block, None, None]:
-    sql = (EXPORTS | _STATUS | forecast_reports.REPORTS | store.REPORTS)[name]
+    sql = (EXPORTS | _STATUS | reports.REPORTS | store.REPORTS)[name]
     names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
     with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:

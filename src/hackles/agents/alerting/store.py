@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.incidents import Action, Delivery, Incident, Message
 from hackles.storage.database import Database
-from hackles.storage.terms import LIVE, PEOPLE, POST, VALUES
+from hackles.storage.sql import LIVE, PEOPLE, POST, VALUES
 
 _MESSAGE = ", ".join(Message.__struct_fields__)
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterable
 from itertools import chain
 
+from hackles.agents.retention.store import Erasures
 from hackles.schemas.erasure import is_erased, names_over, without_words
 from hackles.schemas.events import Event, Label
-from hackles.storage.erasures import Erasures
 
 _SKEW_SECONDS = 600  # between this clock and the store's
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from hackles.agents.learning.store import Learning
 from hackles.schemas.events import Batch, Label
-from hackles.storage.learning import Learning
 from hackles.streams.reddit.client import IDS_A_REQUEST, OutageError, Reddit, UnavailableError
 from hackles.streams.reddit.outcomes import deletions
 from hackles.streams.reddit.parsing import flag_of

@@ -4,10 +4,10 @@ import logging
 from collections import deque
 from collections.abc import Collection
 
-from hackles.agents.newsdesk import Newsdesk
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.ingest.updates import Newsdesk
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
-from hackles.storage.incidents import Incidents
 from hackles.streams.reddit.client import IDS_A_REQUEST, Reddit, UnavailableError
 from hackles.streams.reddit.listings import things
 from hackles.streams.reddit.outcomes import logged, news_of

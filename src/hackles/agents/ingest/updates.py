@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.retention.store import Erasures
 from hackles.schemas.erasure import Erasure, name_of
 from hackles.schemas.events import Kind, Label, News
 from hackles.schemas.incidents import REDDIT, Action, handling
-from hackles.storage.erasures import Erasures
-from hackles.storage.incidents import Incidents
-from hackles.storage.store import Place, Store
+from hackles.storage.journal import Place, Store
 
 _Placed = list[tuple[News, Place]]
 _FLAGS = {"controversial": True, "uncontroversial": False}

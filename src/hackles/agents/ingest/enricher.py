@@ -9,7 +9,7 @@ from hackles.schemas.emotions import ANGER
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.records import Entry
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 from hackles.threads.baseline import BUCKET, WINDOW, Baseline, baselines
 
 _ITEM_FIELDS = len(Item.__struct_fields__)

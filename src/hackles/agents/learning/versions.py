@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from hackles.agents.learning.store import Learning
 from hackles.models.forecast.boosted import Forest, Starter
 from hackles.schemas.models import Inputs, Numbers, Retraining, Whole
-from hackles.storage.learning import Learning
 
 
 class Versions:

@@ -6,7 +6,7 @@ from clickhouse_connect.driver import Client
 
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.storage.database import Database
-from hackles.storage.terms import CLOCK, COMMENT, PEOPLE, POST
+from hackles.storage.sql import CLOCK, COMMENT, PEOPLE, POST
 
 Rows = list[dict[str, Any]]
 SPARK_POINTS = 40

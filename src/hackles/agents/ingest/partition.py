@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from hackles.agents.shard import Shard
+from hackles.agents.ingest.shard import Shard
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import BATCH_EVENTS, Batch, DeadLetter
 from hackles.schemas.records import Checkpoint
-from hackles.storage.store import Store
+from hackles.storage.journal import Store
 from hackles.streams.kafka import wire
 
 

@@ -1,8 +1,8 @@
 """The jobs of which a store has one instance."""
 
-from hackles.agents.learner import Learner
-from hackles.agents.trainer import Trainer
-from hackles.agents.versions import Versions
+from hackles.agents.learning.learner import Learner
+from hackles.agents.learning.trainer import Trainer
+from hackles.agents.learning.versions import Versions
 
 SCORE_SECONDS = 3600
 LABELS_IN_FLIGHT = 60

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from math import sqrt
 
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.thresholds import Thresholds
 from hackles.schemas.incidents import Incident, Message, Scope, handling
-from hackles.schemas.messages import Wording
 from hackles.schemas.policy import Policy
 from hackles.schemas.records import STALE_SECONDS
-from hackles.storage.incidents import Incidents
 
 HOUR, DAY, WEEK = 3600, 86_400, 7 * 86_400
 RESERVED = 0.4  # of the budget, for threads well past the threshold

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hackles.agents.versions import Versions
+from hackles.agents.learning.versions import Versions
 from hackles.models.forecast import online
 from hackles.models.forecast.boosted import probabilities
 from hackles.schemas.models import Inputs, Numbers, OnlineState, Whole

@@ -4,7 +4,7 @@ from hackles.schemas.emotions import DELETED, EMOTIONS, GONE, UNIT
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
-from hackles.storage.terms import CLOCK, COMMENT, POST, TEXT
+from hackles.storage.sql import CLOCK, COMMENT, POST, TEXT
 
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
 _MODEL = """concat(

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from hackles.agents.forecaster import Forecaster
-from hackles.agents.gate import Gate
-from hackles.agents.newsdesk import Newsdesk
-from hackles.agents.stamper import Stamper
-from hackles.agents.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.ingest.enricher import Stamper
+from hackles.agents.ingest.tombstones import Gate
+from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.retention.store import Erasures
 from hackles.models.forecast.text_features import Reader, Reading
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
 from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
-from hackles.storage.erasures import Erasures
-from hackles.storage.store import Store, precedence
+from hackles.storage.journal import Store, precedence
 from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
 

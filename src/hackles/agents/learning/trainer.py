@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from hackles.agents.versions import Versions
+from hackles.agents.learning.versions import Versions
 from hackles.models.forecast import boosted, metrics
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Examples, Numbers, Retraining

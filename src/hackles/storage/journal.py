@@ -17,7 +17,7 @@ from hackles.schemas.policy import Post
 from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
 from hackles.storage.database import Columns, Database, parts
 from hackles.storage.folder import Folder
-from hackles.storage.terms import COMMENT, PEOPLE, POST, VALUES
+from hackles.storage.sql import COMMENT, PEOPLE, POST, VALUES
 
 _ENTRY = ", ".join(Entry.__struct_fields__)
 _THREADS_AT_ONCE = 500

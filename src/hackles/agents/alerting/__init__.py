@@ -1,0 +1,1 @@
+"""Decides which alerts become messages, and delivers them."""

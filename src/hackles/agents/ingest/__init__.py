@@ -1,0 +1,1 @@
+"""Scores and stores batches, and runs the engine over them."""

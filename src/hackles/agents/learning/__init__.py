@@ -1,0 +1,1 @@
+"""Forecasts controversy, fetches labels, and learns from them."""

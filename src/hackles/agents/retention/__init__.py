@@ -1,0 +1,1 @@
+"""Erases texts and rows when they expire or are withdrawn."""
