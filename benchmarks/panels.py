@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import seconds, table
-from hackles.dashboards.boards import dashboards
+from hackles.app.grafana.boards import dashboards
 from hackles.models.text.bundle import SHIPPED, read_card
 from hackles.storage.connection import connect_embedded
 from tests.support.grafana import expand, queries

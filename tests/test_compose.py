@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from hackles.app.console import check_exposure
+from hackles.app.settings import Settings, load_settings
 from hackles.cli import hackles
-from hackles.runners.console import check_exposure
-from hackles.runners.settings import Settings, load_settings
 
 ROOT = Path(__file__).parent.parent
 

@@ -10,13 +10,13 @@ from clickhouse_connect.driver.exceptions import OperationalError
 from clickhouse_connect.driver.httpclient import HttpClient
 from playwright.sync_api import expect
 
+from hackles.app.console import console
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
 from hackles.console.server import ENDPOINTS
-from hackles.runners.console import console
-from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Gap
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from tests.support.browser import chromium, problems_on
 from tests.support.records import CALM, batches, comment, post, quarrel, start

@@ -12,8 +12,8 @@ import pytest
 
 from hackles.agents.learning.job import Keeper
 from hackles.agents.learning.trainer import Trainer
-from hackles.dashboards.boards import dashboards
-from hackles.runners.models import load_versions
+from hackles.app.grafana.boards import dashboards
+from hackles.app.models import load_versions
 from hackles.schemas.events import Batch, DeadLetter, Gap
 from hackles.schemas.models import OnlineState
 from hackles.schemas.records import Checkpoint

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
+from hackles.app.stores import writing
 from hackles.cli.dataset import dataset
 from hackles.cli.screen import screen
 from hackles.schemas.errors import HacklesError
@@ -15,7 +16,6 @@ from hackles.screening.dataset.sampling import Stored, choose, snowball
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FINE, HARD, VIOLATING, Verdict
 from hackles.screening.store import Screenings
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from tests.support.drawings import picture_bytes, title
 from tests.support.media import Media, add_posts, small_model

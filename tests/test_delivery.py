@@ -19,8 +19,8 @@ from hackles.agents.alerting import notifier as notifier_module
 from hackles.agents.alerting.messages import Wording, defused
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.store import Incidents
-from hackles.runners.alerts import Routing
-from hackles.runners.settings import Settings, load_settings
+from hackles.app.alerts import Routing
+from hackles.app.settings import Settings, load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Action, Incident, Scope
 from tests.support.chat import SECRET

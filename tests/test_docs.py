@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hackles.app.settings import Settings
 from hackles.cli import hackles
-from hackles.runners.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]

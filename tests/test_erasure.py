@@ -15,12 +15,12 @@ from hackles.agents.alerting.messages import Wording
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.agents.retention.store import Erasures
+from hackles.app.stores import writing
 from hackles.schemas.erasure import target_name
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Kind, News
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from hackles.storage.migrate import migrate
 from tests.support.pushing import watching

@@ -4,7 +4,7 @@ import pytest
 
 from hackles.agents.learning import labeler as labeler_module
 from hackles.agents.learning.labeler import Labeler
-from hackles.runners.models import load_versions
+from hackles.app.models import load_versions
 from hackles.schemas.records import Checkpoint
 from hackles.streams.reddit.client import Reddit
 from tests.support.records import T0, batches, comment

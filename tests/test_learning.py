@@ -12,7 +12,7 @@ from hackles.agents.learning.job import Keeper
 from hackles.agents.learning.trainer import Trainer
 from hackles.analysis.backtest import backtest
 from hackles.analysis.explain import Explainer
-from hackles.runners.models import load_versions
+from hackles.app.models import load_versions
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Label
 from hackles.storage.exports import read_report

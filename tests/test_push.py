@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 from msgspec.json import encode
 
 from hackles.agents.learning.job import Keeper
+from hackles.app.models import load_versions
 from hackles.console.server import serving
-from hackles.runners.models import load_versions
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.streams import inbox as inbox_module

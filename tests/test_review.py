@@ -9,15 +9,15 @@ import requests
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
+from hackles.app.console import console
+from hackles.app.screening import screening
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
 from hackles.console.server import REVIEW_ENDPOINTS
-from hackles.runners.console import console
-from hackles.runners.screening import screening
-from hackles.runners.settings import Settings
 from hackles.schemas.incidents import Scope
 from hackles.screening import thumbnails
 from hackles.screening.records import FAILED, FINE, HARD, VIOLATING, Case, Screening, consensus
 from hackles.screening.store import Screenings
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from tests.support.browser import chromium, problems_on
 from tests.support.media import add_posts

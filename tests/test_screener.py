@@ -13,8 +13,9 @@ import pytest
 from PIL import Image
 
 from hackles.agents.retention.store import Erasures
-from hackles.runners.screening import open_downloader, screening
-from hackles.runners.settings import Settings
+from hackles.app.screening import open_downloader, screening
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.screening import job, thumbnails
@@ -22,7 +23,6 @@ from hackles.screening.downloads import Downloader, DownloadError
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
 from hackles.screening.store import Screenings
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.media import Media, add_posts, small_model
@@ -204,7 +204,7 @@ def test_a_post_deleted_during_its_download_leaves_no_case(
 def test_the_runner_screens_while_it_leads_and_a_slow_host_holds_up_nothing(
     tmp_path, reader, model, media, monkeypatch
 ):
-    monkeypatch.setattr("hackles.runners.screening.GLANCE_SECONDS", 0.05)
+    monkeypatch.setattr("hackles.app.screening.GLANCE_SECONDS", 0.05)
     own = {"testing": {"screen_model": str(model)}}
     settings, asked = Settings(data=str(tmp_path), subreddits=own, screen_hosts=[media.origin]), []
     leading = False
@@ -230,6 +230,6 @@ def test_the_runner_screens_while_it_leads_and_a_slow_host_holds_up_nothing(
 
 
 def test_the_runner_alone_imports_no_model():
-    code = "import sys, hackles.runners.screening; print(*sys.modules)"
+    code = "import sys, hackles.app.screening; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"PIL", "torch", "onnxruntime", "hackles.screening.job"} & set(modules)

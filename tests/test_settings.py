@@ -1,7 +1,7 @@
 import pytest
 
-from hackles.runners.settings import load_settings
-from hackles.runners.settings_file import read_settings
+from hackles.app.settings import load_settings
+from hackles.app.settings_file import read_settings
 from hackles.schemas.errors import HacklesError
 
 

@@ -6,13 +6,13 @@ from urllib.request import urlopen
 
 import pytest
 
+from hackles.app.keeper import Replays
+from hackles.app.stores import writing
 from hackles.cli.results import TABLES
-from hackles.runners.keeper import Replays
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Gap
 from hackles.schemas.records import Checkpoint
 from hackles.storage import relay
-from hackles.storage.access import writing
 from hackles.storage.connection import connect_server
 from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder, Holder

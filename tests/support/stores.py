@@ -1,7 +1,7 @@
 """Reading stores back."""
 
+from hackles.app.stores import reading
 from hackles.schemas import tables
-from hackles.storage.access import reading
 from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder
 from tests.support.records import TABLES

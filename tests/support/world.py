@@ -7,9 +7,9 @@ import numpy as np
 
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import Keeper
+from hackles.app.models import load_versions, shard_opener
+from hackles.app.settings import Settings
 from hackles.models.forecast.text_features import Reading
-from hackles.runners.models import load_versions, shard_opener
-from hackles.runners.settings import Settings
 from hackles.schemas.events import Batch
 from hackles.schemas.records import Checkpoint
 from hackles.streams.reddit.parsing import to_event, to_label

@@ -54,7 +54,7 @@ def analyze(
     from hackles.analysis.study.report import write_study
     from hackles.analysis.study.results import run_study
     from hackles.analysis.study.selection import Choices
-    from hackles.runners.study import stored
+    from hackles.app.study import stored
 
     choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
     out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work

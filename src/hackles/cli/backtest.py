@@ -51,8 +51,8 @@ def backtest(
     import msgspec
 
     from hackles.analysis import backtest as measures
-    from hackles.runners.settings import load_settings
-    from hackles.storage.access import reading
+    from hackles.app.settings import load_settings
+    from hackles.app.stores import reading
     from hackles.storage.folder import Folder
 
     if plots:

@@ -24,8 +24,8 @@ def role(command: options.Command) -> options.Command:
 def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
     """Publish subreddits' new comments to Kafka: polled from Reddit, pushed by a feed, or both."""
     with suppress(KeyboardInterrupt):
-        from hackles.runners import publish
-        from hackles.runners.settings import load_settings
+        from hackles.app import publish
+        from hackles.app.settings import load_settings
 
         settings = load_settings(**flags)
         publish.listen(watched(subreddits, settings), settings)
@@ -40,8 +40,8 @@ def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
 def worker(**flags: Any) -> None:
     """Score, follow and forecast the threads of some partitions. Run more to scale."""
     with suppress(KeyboardInterrupt):
-        from hackles.runners.settings import load_settings
-        from hackles.runners.worker import work
+        from hackles.app.settings import load_settings
+        from hackles.app.worker import work
 
         work(load_settings(**flags))
 
@@ -53,7 +53,7 @@ def worker(**flags: Any) -> None:
 def keeper(**flags: Any) -> None:
     """Send alerts, fetch labels and learn. A second keeper stands by."""
     with suppress(KeyboardInterrupt):
-        from hackles.runners.keeper import keep
-        from hackles.runners.settings import load_settings
+        from hackles.app.keeper import keep
+        from hackles.app.settings import load_settings
 
         keep(load_settings(**flags))

@@ -30,7 +30,7 @@ def dataset(out: Path, **flags: Any) -> None:
     from hackles.models.text.devices import require_extra
 
     require_extra("screen", "Building a data set")
-    from hackles.runners.settings import load_settings
+    from hackles.app.settings import load_settings
     from hackles.screening.dataset.build import Recipe, build
     from hackles.streams.reddit.parsing import subreddit_name
 

@@ -87,8 +87,8 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     context.obj = flags
     if context.invoked_subcommand:
         return
+    from hackles.app.settings import load_settings
     from hackles.models.forecast.card import read_card
-    from hackles.runners.settings import load_settings
     from hackles.schemas.tables import rows
 
     starter = read_card()["name"]
@@ -135,8 +135,8 @@ def retrainings_table(runs: Iterable[dict[str, Any]]) -> str:
 @click.pass_obj
 def rollback(outer: dict[str, Any], /, version: int | None, **flags: Any) -> None:
     """Put an earlier version in use: VERSION, or the one before. 0 is the starter alone."""
-    from hackles.runners.models import roll_back
-    from hackles.runners.settings import load_settings
+    from hackles.app.models import roll_back
+    from hackles.app.settings import load_settings
 
     settings = load_settings(**{name: flags[name] or outer[name] for name in flags})
     click.echo(f"Version {roll_back(settings, version).version} is in use for new comments.")

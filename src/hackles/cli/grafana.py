@@ -18,9 +18,9 @@ def grafana() -> None:
 @options.config
 def push(url: str, config: str | None) -> None:
     """Save the dashboards in the Grafana at URL, with the setting `grafana_token`."""
-    from hackles.dashboards.boards import dashboards
-    from hackles.runners.settings import load_settings
-    from hackles.streams import grafana as api
+    from hackles.app.grafana import api as api
+    from hackles.app.grafana.boards import dashboards
+    from hackles.app.settings import load_settings
 
     click.echo("\n".join(api.push(url, load_settings(config).grafana_token, dashboards().values())))
 
@@ -29,7 +29,7 @@ def push(url: str, config: str | None) -> None:
 @click.argument("folder", type=options.FOLDER)
 def write(folder: Path) -> None:
     """Write the dashboards to FOLDER as JSON, for provisioning or import."""
-    from hackles.dashboards.boards import dashboards
+    from hackles.app.grafana.boards import dashboards
 
     folder.mkdir(parents=True, exist_ok=True)
     for uid, dashboard in dashboards().items():

@@ -17,8 +17,8 @@ from hackles.schemas.errors import HacklesError
 
 if TYPE_CHECKING:
     from hackles.agents.ingest.shard import Announce
-    from hackles.runners.dumps import Replayed
-    from hackles.runners.settings import Settings
+    from hackles.app.dumps import Replayed
+    from hackles.app.settings import Settings
     from hackles.schemas.records import Alert
 
 
@@ -37,7 +37,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
 
     from msgspec.structs import replace
 
-    from hackles.runners.settings import load_settings
+    from hackles.app.settings import load_settings
     from hackles.streams.reddit.synthetic import write_day
 
     with TemporaryDirectory(prefix="hackles-demo-") as scratch:
@@ -59,7 +59,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
             for forecast in explained(read, [], None, top=2):
                 click.echo(describe(forecast))
         if sys.stdout.isatty() if serve is None else serve:
-            from hackles.runners import console
+            from hackles.app import console
 
             click.echo("Press Ctrl-C to stop.", err=True)
             with suppress(KeyboardInterrupt):
@@ -88,8 +88,8 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
     With no SUBREDDIT, it takes those in the settings. It polls Reddit, and with the setting
     `push_token` it takes what a feed sends over HTTP.
     """
-    from hackles.runners import watch as runner
-    from hackles.runners.settings import load_settings
+    from hackles.app import watch as runner
+    from hackles.app.settings import load_settings
 
     settings = load_settings(**flags)
     try:
@@ -115,7 +115,7 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **f
     or a ConvoKit corpus. It may be compressed, or - for standard input. If a replay is
     interrupted, the same command completes it.
     """
-    from hackles.runners.settings import load_settings
+    from hackles.app.settings import load_settings
 
     for name in ("clickhouse", "model", "device", "alert_heat", "learn"):
         if flags["kafka"] and flags[name] is not None:
@@ -126,7 +126,7 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **f
         return
     if flags["kafka"]:
         raise click.UsageError("A cluster sends no messages for a replay: leave out --notify.")
-    from hackles.runners.alerts import Routing, notify_of_replay
+    from hackles.app.alerts import Routing, notify_of_replay
 
     routing, threads = Routing(settings), set[str]()
     run_replay(files, names, settings, _print_alert, threads)
@@ -144,11 +144,11 @@ def run_replay(
     """With nobody to `announce` alerts to, the files go to Kafka."""
     started = time.monotonic()
     if announce:
-        from hackles.runners.replay import replay
+        from hackles.app.replay import replay
 
         summarise(replay(files, subreddits, settings, announce, threads), subreddits, started)
     else:
-        from hackles.runners.publish import publish
+        from hackles.app.publish import publish
 
         summarise(publish(files, subreddits, settings), subreddits, started, "published")
 

@@ -76,8 +76,8 @@ def status(as_json: bool, **flags: Any) -> None:
 
 
 def reader(command: str, flags: dict[str, Any]) -> "AbstractContextManager[Reader]":
-    from hackles.runners.settings import load_settings
-    from hackles.storage.access import reading
+    from hackles.app.settings import load_settings
+    from hackles.app.stores import reading
     from hackles.storage.folder import Folder
 
     settings = load_settings(**flags)

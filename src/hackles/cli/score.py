@@ -20,8 +20,8 @@ def score(file: str, **flags: Any) -> None:
     FILE has comments with `id` and `body`: JSON lines, or any format that `replay` reads, or - for
     standard input. Output is in input order. A deleted or removed comment scores null.
     """
-    from hackles.runners.score import score_file
-    from hackles.runners.settings import load_settings
+    from hackles.app.score import score_file
+    from hackles.app.settings import load_settings
 
     bad = score_file(
         file, load_settings(**flags), sys.stdout.buffer, lambda why: click.echo(why, err=True)

@@ -15,7 +15,7 @@ from hackles.cli import options
 def serve(**flags: Any) -> None:
     """Serve the console for a cluster's store, or for a replayed folder."""
     with suppress(KeyboardInterrupt):
-        from hackles.runners import console
-        from hackles.runners.settings import load_settings
+        from hackles.app import console
+        from hackles.app.settings import load_settings
 
         console.serve(load_settings(**flags))

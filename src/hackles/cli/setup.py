@@ -13,7 +13,7 @@ from hackles.cli.monitor import subreddit_names
 from hackles.schemas.errors import HacklesError
 
 if TYPE_CHECKING:
-    from hackles.runners.settings import Settings
+    from hackles.app.settings import Settings
 
 Answer = TypeVar("Answer")
 _HEADER = """\
@@ -28,7 +28,7 @@ def init(config: str | None) -> None:
     """Answer a few questions, and get a settings file and a test alert."""
     import tomli_w
 
-    from hackles.runners.settings import load_settings, settings_path
+    from hackles.app.settings import load_settings, settings_path
 
     path = settings_path(config)
     if path.exists():
@@ -90,7 +90,7 @@ def _route(typed: str) -> str:
 
 
 def _setting(name: str) -> Callable[[str], str]:
-    from hackles.runners.settings import Settings, convert
+    from hackles.app.settings import Settings, convert
 
     def read(typed: str) -> str:
         if typed:
@@ -106,8 +106,8 @@ def _setting(name: str) -> Callable[[str], str]:
 @options.config
 def doctor(**flags: Any) -> None:
     """Check the settings, the store, the model, Reddit and the alert addresses."""
-    from hackles.runners.doctor import examine
-    from hackles.runners.settings import load_settings
+    from hackles.app.doctor import examine
+    from hackles.app.settings import load_settings
 
     problems = 0
     for name, well, found in examine(load_settings(**flags), kafka=bool(flags["kafka"])):
@@ -128,7 +128,7 @@ def alert() -> None:
 @options.config
 def test(subreddit: tuple[str, ...], config: str | None) -> None:
     """Send a sample alert by each route in the settings, even in shadow mode."""
-    from hackles.runners.settings import load_settings
+    from hackles.app.settings import load_settings
 
     settings = load_settings(config)
     _send_test(settings, subreddit_names(subreddit) or list(settings.policies().own) or [""])
@@ -136,7 +136,7 @@ def test(subreddit: tuple[str, ...], config: str | None) -> None:
 
 def _send_test(settings: "Settings", subreddits: list[str]) -> None:
     from hackles.agents.alerting.messages import Wording
-    from hackles.runners.alerts import Routing
+    from hackles.app.alerts import Routing
 
     routing, wording, failed = Routing(settings), Wording(settings.console_address()), 0
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}

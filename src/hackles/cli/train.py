@@ -22,8 +22,8 @@ def train(context: click.Context, /, **flags: Any) -> None:
         return
     from msgspec.structs import asdict
 
-    from hackles.runners.models import retrain
-    from hackles.runners.settings import load_settings
+    from hackles.app.models import retrain
+    from hackles.app.settings import load_settings
 
     click.echo(retrainings_table([asdict(retrain(load_settings(**flags)))]))
 

@@ -17,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from hackles.app.screening import open_downloader
+from hackles.app.settings import Settings
+from hackles.app.stores import reading
 from hackles.formatting import counted
-from hackles.runners.screening import open_downloader
-from hackles.runners.settings import Settings
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.tables import Block, Reader, rows
@@ -30,7 +31,6 @@ from hackles.screening.dataset.sampling import Example, Phrase, Stored, choose, 
 from hackles.screening.downloads import AT_ONCE, Downloader
 from hackles.screening.model.tags import tags_of
 from hackles.screening.records import FINE, JUDGEMENTS
-from hackles.storage.access import reading
 from hackles.storage.database import parts
 from hackles.storage.folder import Folder
 from hackles.streams.files.writers import write_excel_csv

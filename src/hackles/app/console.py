@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from hackles.app.erasing import erasing
+from hackles.app.settings import CONSOLE_PORT, Settings
+from hackles.app.stores import another, server_store, writing
 from hackles.console.api import Api
 from hackles.console.guard import LOOPBACK
 from hackles.console.server import application, listen, serving
 from hackles.models.forecast.boosted import load_starter
-from hackles.runners.erasing import erasing
-from hackles.runners.settings import CONSOLE_PORT, Settings
 from hackles.schemas.errors import HacklesError
-from hackles.storage.access import another, server_store, writing
 from hackles.storage.folder import Folder
 
 log = logging.getLogger(__name__)

@@ -24,14 +24,14 @@ from aiokafka.errors import KafkaError
 from hackles.agents.ingest.partition import Partition
 from hackles.agents.ingest.shard import Shard
 from hackles.agents.learning.forecaster import Forecaster
-from hackles.runners.cluster import open_cluster
-from hackles.runners.models import load_reader, load_versions, shard_opener
-from hackles.runners.settings import Settings
+from hackles.app.cluster import open_cluster
+from hackles.app.health import BACKLOG, CLOCK, ITEMS, Health, serve_health
+from hackles.app.models import load_reader, load_versions, shard_opener
+from hackles.app.settings import Settings
+from hackles.app.stores import server_store
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import server_store
 from hackles.storage.connection import explained
-from hackles.streams.health import BACKLOG, CLOCK, ITEMS, Health, serve_health
 from hackles.streams.kafka.cluster import LARGEST_MESSAGE, SESSION_SECONDS, Cluster, Publisher
 
 log = logging.getLogger(__name__)

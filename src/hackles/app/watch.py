@@ -11,15 +11,15 @@ from hackles.agents.ingest.shard import Announce
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.supervisor import running
-from hackles.runners.alerts import Routing
-from hackles.runners.console import console
-from hackles.runners.duties import duties
-from hackles.runners.feed import Feed
-from hackles.runners.models import load_reader, load_versions, shard_opener
-from hackles.runners.settings import Settings
+from hackles.app.alerts import Routing
+from hackles.app.console import console
+from hackles.app.duties import duties
+from hackles.app.feed import Feed
+from hackles.app.models import load_reader, load_versions, shard_opener
+from hackles.app.settings import Settings
+from hackles.app.stores import another, writing
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
 
 log = logging.getLogger(__name__)

@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from hackles.runners.cluster import open_cluster
-from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
-from hackles.runners.feed import Feed
-from hackles.runners.settings import Settings
+from hackles.app.cluster import open_cluster
+from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
+from hackles.app.feed import Feed
+from hackles.app.health import ITEMS, serve_health
+from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, count_kinds
 from hackles.storage.folder import Folder
 from hackles.streams.files.ordering import Sorter
-from hackles.streams.health import ITEMS, serve_health
 from hackles.streams.kafka.cluster import Publisher
 from hackles.streams.kafka.wire import LIVE
 

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, field
 from platformdirs import user_data_dir
 
-from hackles.runners.settings_file import read_settings
+from hackles.app.settings_file import read_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.policy import Policies, Policy
 from hackles.schemas.records import LABEL_HOURS, TEXT_HOURS

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hackles.agents.supervisor import Check, running
-from hackles.runners.settings import Settings
+from hackles.app.settings import Settings
+from hackles.app.stores import another
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.screening.store import Screenings
-from hackles.storage.access import another
 from hackles.storage.folder import Folder
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Opens Reddit's API with the settings' credentials."""
 
-from hackles.runners.settings import Settings
+from hackles.app.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.streams.reddit.client import Reddit
 

@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from hackles.app.settings import Settings
 from hackles.models.text.scorer import Pending, load_scorer
-from hackles.runners.settings import Settings
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.streams.files.dumps import PROBATION

@@ -7,7 +7,8 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard, DashboardLink, 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models.dashboard import VariableOption
 
-from hackles.dashboards.parts import (
+from hackles.app.grafana import queries as sql
+from hackles.app.grafana.parts import (
     DASHED_BASELINE,
     bars,
     board,
@@ -18,7 +19,6 @@ from hackles.dashboards.parts import (
     queried,
 )
 from hackles.schemas.emotions import EMOTIONS
-from hackles.storage import panels as sql
 
 _TO_THREAD = (
     "/d/hackles-thread?var-thread=${__data.fields.thread}"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hackles.agents.retention.store import Erasures
 from hackles.agents.supervisor import Check, running
-from hackles.runners.settings import Settings
-from hackles.storage.access import another
+from hackles.app.settings import Settings
+from hackles.app.stores import another
 from hackles.storage.folder import Folder
 
 GLANCE_SECONDS, LONGEST_PAUSE = 2, 300

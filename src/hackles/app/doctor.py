@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from hackles.app.alerts import Routing
+from hackles.app.cluster import open_cluster
+from hackles.app.console import check_exposure
+from hackles.app.live import open_reddit
+from hackles.app.settings import Settings
+from hackles.app.stores import reading
 from hackles.formatting import counted, duration
 from hackles.models.text.scorer import load_scorer
-from hackles.runners.alerts import Routing
-from hackles.runners.cluster import open_cluster
-from hackles.runners.console import check_exposure
-from hackles.runners.live import open_reddit
-from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import rows
-from hackles.storage.access import reading
 from hackles.storage.folder import Folder
 from hackles.streams.reddit.client import Reddit, UnavailableError
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from hackles.runners.settings import Settings
+from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.storage.folder import Folder
 from hackles.streams.files.dumps import read_dump

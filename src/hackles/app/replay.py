@@ -10,11 +10,11 @@ from pathlib import Path
 from hackles.agents.ingest.shard import Announce
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import Keeper
-from hackles.runners.dumps import Replayed, sort_dumps, sorted_batches
-from hackles.runners.models import load_reader, load_versions, shard_opener
-from hackles.runners.settings import Settings
+from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
+from hackles.app.models import load_reader, load_versions, shard_opener
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from hackles.streams.files.ordering import Sorter
 

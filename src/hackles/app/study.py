@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from hackles.analysis.discussions import Discussions, load_discussions
+from hackles.app.dumps import Replayed
+from hackles.app.replay import replay
+from hackles.app.settings import load_settings
+from hackles.app.stores import reading
 from hackles.models.text.scorer import load_scorer
-from hackles.runners.dumps import Replayed
-from hackles.runners.replay import replay
-from hackles.runners.settings import load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Reader, rows
-from hackles.storage.access import reading
 from hackles.storage.folder import Folder
 
 

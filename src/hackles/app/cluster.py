@@ -3,7 +3,7 @@
 import ssl
 from pathlib import Path
 
-from hackles.runners.settings import Settings
+from hackles.app.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.streams.kafka.cluster import Cluster
 

@@ -17,11 +17,11 @@ from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.agents.ingest.updates import Newsdesk
 from hackles.agents.supervisor import Check, running
-from hackles.runners.live import open_reddit
-from hackles.runners.settings import Settings
+from hackles.app.live import open_reddit
+from hackles.app.settings import Settings
+from hackles.app.stores import another, writing
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
-from hackles.storage.access import another, writing
 from hackles.storage.folder import Folder
 from hackles.streams.reddit.client import Reddit
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hackles.agents.supervisor import Check
-from hackles.runners.alerts import Routing, alerting
-from hackles.runners.erasing import erasing
-from hackles.runners.screening import screening
-from hackles.runners.settings import Settings
+from hackles.app.alerts import Routing, alerting
+from hackles.app.erasing import erasing
+from hackles.app.screening import screening
+from hackles.app.settings import Settings
 from hackles.schemas.incidents import Scope
 
 

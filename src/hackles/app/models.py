@@ -12,15 +12,15 @@ from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.store import Learning
 from hackles.agents.learning.trainer import Trainer
 from hackles.agents.learning.versions import Versions
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
 from hackles.models.forecast.text_features import Heads, Reader
 from hackles.models.text.scorer import load_scorer
-from hackles.runners.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import Checkpoint
-from hackles.storage.access import writing
 from hackles.storage.folder import Folder
 from hackles.storage.journal import Store
 

@@ -7,16 +7,16 @@ from contextlib import closing
 from hackles.agents.ingest.updates import Newsdesk
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.learning.labeler import Labeler
-from hackles.runners.alerts import Routing
-from hackles.runners.cluster import open_cluster
-from hackles.runners.duties import duties
-from hackles.runners.live import open_reddit
-from hackles.runners.models import load_versions
-from hackles.runners.settings import Settings
+from hackles.app.alerts import Routing
+from hackles.app.cluster import open_cluster
+from hackles.app.duties import duties
+from hackles.app.health import ITEMS, LEADER, serve_health
+from hackles.app.live import open_reddit
+from hackles.app.models import load_versions
+from hackles.app.settings import Settings
+from hackles.app.stores import server_store
 from hackles.schemas.incidents import Scope
-from hackles.storage.access import server_store
 from hackles.storage.journal import Store
-from hackles.streams.health import ITEMS, LEADER, serve_health
 from hackles.streams.kafka.cluster import Election
 
 log = logging.getLogger(__name__)
