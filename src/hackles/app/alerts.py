@@ -17,7 +17,7 @@ from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.agents.ingest.updates import Newsdesk
 from hackles.agents.supervisor import Check, running
-from hackles.app.live import open_reddit
+from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import another, writing
 from hackles.schemas.errors import HacklesError

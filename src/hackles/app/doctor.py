@@ -8,7 +8,7 @@ from pathlib import Path
 from hackles.app.alerts import Routing
 from hackles.app.cluster import open_cluster
 from hackles.app.console import check_exposure
-from hackles.app.live import open_reddit
+from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import reading
 from hackles.formatting import counted, duration

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from hackles.agents.learning.labeler import Labeler
 from hackles.agents.learning.store import Learning
 from hackles.agents.supervisor import Check, running
-from hackles.app.live import open_reddit
+from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.console.server import listen, serving
 from hackles.schemas.errors import HacklesError

@@ -8,11 +8,11 @@ from hackles.agents.ingest.updates import Newsdesk
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.learning.labeler import Labeler
 from hackles.app.alerts import Routing
+from hackles.app.background import duties
 from hackles.app.cluster import open_cluster
-from hackles.app.duties import duties
 from hackles.app.health import ITEMS, LEADER, serve_health
-from hackles.app.live import open_reddit
 from hackles.app.models import load_versions
+from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import server_store
 from hackles.schemas.incidents import Scope

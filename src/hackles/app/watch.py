@@ -12,8 +12,8 @@ from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.supervisor import running
 from hackles.app.alerts import Routing
+from hackles.app.background import duties
 from hackles.app.console import console
-from hackles.app.duties import duties
 from hackles.app.feed import Feed
 from hackles.app.models import load_reader, load_versions, shard_opener
 from hackles.app.settings import Settings
