@@ -8,7 +8,7 @@ import pytest
 from hackles.app.settings import Settings
 from hackles.cli import hackles
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 

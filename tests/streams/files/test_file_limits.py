@@ -13,8 +13,8 @@ from hackles.streams.files import documents, unpacking
 from hackles.streams.files.decompressors import zstd
 from hackles.streams.files.lines import LONGEST_LINE
 from hackles.streams.reddit.listings import DEEPEST, parse_json
+from tests.streams.files.test_formats import listing, read, zipped
 from tests.support.records import comment, ndjson
-from tests.test_formats import listing, read, zipped
 
 GOOD = ndjson([comment()])
 HEADER = b"id,link_id,subreddit,created_utc,body\n"

@@ -28,7 +28,7 @@ END = T0 + 3 * DAY_SECONDS
 
 
 def test_the_provisioned_files_are_up_to_date():
-    folder = Path(__file__).parent.parent / "infra/grafana/dashboards"
+    folder = Path(__file__).parents[2] / "infra/grafana/dashboards"
     assert {path.stem: json.loads(path.read_text()) for path in folder.iterdir()} == BOARDS
 
 

@@ -13,7 +13,7 @@ from hackles.app.console import check_exposure
 from hackles.app.settings import Settings, load_settings
 from hackles.cli import hackles
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture

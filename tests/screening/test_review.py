@@ -119,7 +119,7 @@ def test_verdicts_practice_and_kept_cases(desk, backend, request, tmp_path):
 
 
 def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(desk):
-    manual = (Path(__file__).parent.parent / "docs/review.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
     assert all(f"`{endpoint}`" in manual for endpoint in REVIEW_ENDPOINTS)
     with desk() as (address, store):
         image, foreign = f"{address}/api/review/bad/image", {"Sec-Fetch-Site": "cross-site"}

@@ -17,10 +17,10 @@ from hackles.screening.model.model import Screen
 from hackles.screening.records import FINE, HARD, VIOLATING, Verdict
 from hackles.screening.store import Screenings
 from hackles.storage.folder import Folder
+from tests.screening.test_screener import image_post, screen_all
 from tests.support.drawings import picture_bytes, title
 from tests.support.media import Media, add_posts, small_model
 from tests.support.records import post
-from tests.test_screener import image_post, screen_all
 
 
 def stored(id_, words, removed=False):
