@@ -136,7 +136,7 @@ def test_live_image_posts_are_screened_once_and_failures_are_not_fine(
     new_store, reader, model, media, monkeypatch
 ):
     store, red = new_store(), media.add("red.png", picture_bytes("red"))
-    monkeypatch.setattr(screener, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(job, "RETRY_SECONDS", (0, 0))
     add_posts(store, reader, [image_post("replayed", red)], live=False)
     posts = [
         image_post("bad", red),
@@ -196,7 +196,7 @@ def test_a_post_deleted_during_its_download_leaves_no_case(
     erasures = Erasures(store.client)
     add_posts(store, reader, [image_post("late", media.add("red.png"))])
     monkeypatch.setattr(Downloader, "fetch", fetch_while_deleted)
-    monkeypatch.setattr(screener, "GATHER_SECONDS", 60)  # the two share a connection
+    monkeypatch.setattr(job, "GATHER_SECONDS", 60)  # the two share a connection
     screen_all(store, model, media)
     assert not Screenings(store.client).in_use()
 

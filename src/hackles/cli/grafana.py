@@ -18,7 +18,7 @@ def grafana() -> None:
 @options.config
 def push(url: str, config: str | None) -> None:
     """Save the dashboards in the Grafana at URL, with the setting `grafana_token`."""
-    from hackles.app.grafana import api as api
+    from hackles.app.grafana import api
     from hackles.app.grafana.boards import dashboards
     from hackles.app.settings import load_settings
 

@@ -46,7 +46,7 @@ def conforms(content, schema):
 
 
 @contextmanager
-def endpoint(keep=None):
+def serving_pushes(keep=None):
     """Gives a call that posts. Without `keep`, nothing drains the inbox."""
     inbox, stop = Inbox(), threading.Event()
 
@@ -162,7 +162,7 @@ def test_whatever_is_taken_can_pass_through_kafka(base, changes):
 
 def test_each_form_of_request_gives_the_same_items():
     kept, items = [], [post(time=NOW), comment(time=NOW, body="a &gt; b")]
-    with endpoint(kept.append) as send:
+    with serving_pushes(kept.append) as send:
         packed = {"Content-Encoding": "gzip", "Content-Type": "application/x-ndjson"}
         for reply in (
             send(json=items),
@@ -184,7 +184,7 @@ def test_each_form_of_request_gives_the_same_items():
 
 def test_what_is_refused_is_refused_with_its_cause():
     kept, large = [], endpoint.LARGEST_REQUEST + 1
-    with endpoint(kept.append) as send:
+    with serving_pushes(kept.append) as send:
         packed = {"Content-Encoding": "gzip"}
         refused = [
             (401, "token", send(json=comment(), headers={"Authorization": "Bearer guéss"})),
@@ -208,9 +208,9 @@ def test_what_is_refused_is_refused_with_its_cause():
 
 
 def test_no_answer_comes_before_the_store_and_a_full_inbox_pushes_back(monkeypatch):
-    monkeypatch.setattr(push, "STORING_SECONDS", 0.3)
+    monkeypatch.setattr(endpoint, "STORING_SECONDS", 0.3)
     monkeypatch.setattr(inbox_module, "MOST_WAITING", 15)
-    with endpoint() as send:
+    with serving_pushes() as send:
         replies = [send(json=quarrel(time=NOW)) for _ in range(3)]
     assert [(reply.status_code, reply.headers["Retry-After"]) for reply in replies] == [
         (503, "30"),
@@ -223,7 +223,7 @@ def test_a_failure_to_store_is_not_acknowledged():
     def keep(batch):
         raise HacklesError("The disk is full.")
 
-    with endpoint(keep) as send:
+    with serving_pushes(keep) as send:
         reply = send(json=comment())
     assert (reply.status_code, "disk is full" in reply.text) == (503, True)
 
