@@ -18,7 +18,7 @@ from benchmarks.commands import timed
 from benchmarks.common import processor, table
 from hackles.schemas.events import Batch
 from hackles.streams.files.lines import read_lines
-from hackles.streams.reddit.parsing import parse_line
+from hackles.streams.reddit.listings import parse_json
 from tests.support.kafka import Broker
 from tests.support.records import batches, eventually, run
 from tests.support.roles import Roles
@@ -89,7 +89,7 @@ def main() -> None:
     arguments = parser.parse_args()
     every = (line for chunk in read_lines(arguments.dump) for _, line in chunk)
     lines = list(islice(every, arguments.comments))
-    records = list(map(parse_line, lines))
+    records = list(map(parse_json, lines))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory()))
         (dump := scratch / "dump").write_bytes(b"\n".join(lines) + b"\n")

@@ -9,8 +9,9 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import table
+from hackles.models.text.loading import load_scorer
 from hackles.models.text.recipe import corpora, metrics
-from hackles.models.text.scorer import Scorer, load_scorer
+from hackles.models.text.scorer import Scorer
 from hackles.schemas.emotions import ANGER, EMOTIONS
 
 BINS = 15

@@ -5,7 +5,7 @@ import random
 from benchmarks.common import seconds, table
 from hackles.models.forecast.boosted import load_starter, probabilities
 from hackles.schemas.events import Kind
-from hackles.schemas.inputs import CUES
+from hackles.schemas.inputs import TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads.engine import Engine
 from hackles.threads.features import feature_columns, input_matrix
@@ -21,7 +21,7 @@ def thread(shape: str, gap: float) -> list[Entry]:
     for n in range(COMMENTS):
         parent = "" if not n else f"c{n - 1:05}" if shape == "chain" else "c00000"
         at, emotions = 1_700_000_000 + int(n * gap), [rng.randrange(2000) for _ in range(10)]
-        cues = [rng.randrange(10_000) for _ in CUES]
+        text_features = [rng.randrange(10_000) for _ in TEXT_FEATURES]
         item = (
             Kind.COMMENT,
             f"c{n:05}",
@@ -33,7 +33,9 @@ def thread(shape: str, gap: float) -> list[Entry]:
             0,
             rng.randrange(COMMENTS // 3),
         )
-        entries.append(Entry(*item, False, False, False, emotions, "model", 0.1, 0.2, cues, 0.5))
+        entries.append(
+            Entry(*item, False, False, False, emotions, "model", 0.1, 0.2, text_features, 0.5)
+        )
     return entries
 
 

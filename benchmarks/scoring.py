@@ -14,8 +14,8 @@ from benchmarks.commands import timed
 from benchmarks.common import processor, sample, seconds, table
 from hackles.models.text import bundle
 from hackles.models.text.devices import cores
+from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
-from hackles.models.text.scorer import load_scorer
 from hackles.streams.files.lines import read_lines
 
 ROUNDS = 3

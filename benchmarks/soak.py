@@ -59,8 +59,8 @@ def feed(comments: int, start: int) -> Iterator[tuple[int, list[dict]]]:
             items.append(comment(f"c{n:07}", thread, now, body, rng.choice(ids[-9:]), **more))
             ids.append(f"c{n:07}")
             flag = int(rng.random() < (0.2 if "?" in body else 0.03))
-            news = {"deleted": True} if n % 100 == 0 else {"controversiality": flag}
-            flags.append((now + DAY_SECONDS, {"name": f"t1_{ids[-1]}"} | news))
+            updates = {"deleted": True} if n % 100 == 0 else {"controversiality": flag}
+            flags.append((now + DAY_SECONDS, {"name": f"t1_{ids[-1]}"} | updates))
         while flags[0][0] <= now:
             items.append(flags.popleft()[1])
         yield now, items

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import settings
 
 from hackles.models.forecast.card import SHIPPED
-from hackles.models.forecast.text_features import Heads, Reader
-from hackles.models.text.scorer import load_scorer
+from hackles.models.forecast.text_features import Heads, TextReader
+from hackles.models.text.loading import load_scorer
 from hackles.storage.connection import connect_embedded, connect_server
 from hackles.storage.journal import Store
 from hackles.storage.migrate import migrate
@@ -45,7 +45,7 @@ def scorer():
 
 @pytest.fixture(scope="session")
 def reader(scorer):
-    return Remembering(Reader(scorer, scorer, Heads.load(SHIPPED)))
+    return Remembering(TextReader(scorer, scorer, Heads.load(SHIPPED)))
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ from hackles.analysis.study.results import run_study
 from hackles.analysis.study.selection import Choices
 from hackles.analysis.study.tables import measure_rows
 from hackles.app.study import stored
-from hackles.models.text.scorer import load_scorer
+from hackles.models.text.loading import load_scorer
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import HacklesError
 from hackles.streams.reddit.parsing import subreddit_name, text_of

@@ -56,16 +56,16 @@ def test_agreement_is_corrected_for_chance():
 
 def fill(store, reader, model, media):
     """Replayed posts about a market, of which the red ones were removed, and some live ones."""
-    replayed, fates = [], []
+    replayed, outcomes = [], []
     for n in range(30):
         address = media.add(f"{n}.png", picture_bytes("blue" if n % 2 else "red", n % 20))
         replayed.append(post(f"m{n}", title=f"=1+1 #Market {title('market', n)}", url=address))
-        fates.append((f"m{n}", 1, not n % 2))
+        outcomes.append((f"m{n}", 1, not n % 2))
     others = {"repair": "market repair", "garden": "tulips", "masked": "[ Removed by moderator ]"}
     replayed += [post(id_, title=words) for id_, words in others.items()]
     replayed.append(post("lost", title="market", url=f"{media.origin}/lost.png"))
     add_posts(store, reader, replayed, live=False)
-    store.note_fates(fates + [(id_, 1, True) for id_ in (*others, "lost")])
+    store.add_post_outcomes(outcomes + [(id_, 1, True) for id_ in (*others, "lost")])
 
     live = media.add("live.png", picture_bytes("red", 99))
     add_posts(store, reader, [image_post(id_, live) for id_ in ("erased", "cased")])

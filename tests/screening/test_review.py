@@ -44,7 +44,7 @@ def fill(store, reader):
 
 
 @pytest.fixture
-def desk(tmp_path, reader):
+def handler(tmp_path, reader):
     """Serves a store with a post of each outcome. Gives the address and the store."""
 
     @contextmanager
@@ -80,9 +80,9 @@ def test_a_split_team_has_found_a_post_hard_to_judge():
 
 
 @pytest.mark.parametrize("backend", ["embedded", "server"])
-def test_verdicts_practice_and_kept_cases(desk, backend, request, tmp_path):
+def test_verdicts_practice_and_kept_cases(handler, backend, request, tmp_path):
     url = request.getfixturevalue("server_url") if backend == "server" else None
-    with desk(clickhouse=url, screen_practice=True) as (address, store):
+    with handler(clickhouse=url, screen_practice=True) as (address, store):
         assert listed(address, "waiting") == ["bad", "hard", "lost"]
         assert listed(address, "passed") == ["ok"]
         image = requests.get(f"{address}/api/review/bad/image")
@@ -95,10 +95,10 @@ def test_verdicts_practice_and_kept_cases(desk, backend, request, tmp_path):
         judge(address, "ok", VIOLATING)
         assert listed(address, "judged") == ["ok", "bad"]
 
-        asked = requests.get(f"{address}/api/practice?who=new").json()
-        assert (asked["left"], {"team", "outcome", "tags"} & asked["case"].keys()) == (2, set())
+        params = requests.get(f"{address}/api/practice?who=new").json()
+        assert (params["left"], {"team", "outcome", "tags"} & params["case"].keys()) == (2, set())
         assert requests.get(f"{address}/api/practice?who=one").json()["case"] is None
-        lessons = Screenings(store.client).lessons("testing", "model")
+        judged = Screenings(store.client).training_examples("testing", "model")
         tries = [("bad", VIOLATING), ("bad", FINE), ("hard", FINE), ("ok", FINE)]
         replies = [
             requests.post(f"{address}/api/practice/{id_}", json={"verdict": verdict, "who": "new"})
@@ -107,7 +107,7 @@ def test_verdicts_practice_and_kept_cases(desk, backend, request, tmp_path):
         assert [reply.status_code for reply in replies] == [200, 409, 409, 200]
         last = replies[-1].json()
         assert (last["agreed"], last["answered"], last["case"]["team"]) == (1, 2, VIOLATING)
-        assert Screenings(store.client).lessons("testing", "model") == lessons
+        assert Screenings(store.client).training_examples("testing", "model") == judged
         assert [row["mode"] for row in rows(store, "verdicts")] == 3 * ["review"] + 2 * ["practice"]
 
         store.client.command("OPTIMIZE TABLE cases FINAL")
@@ -118,10 +118,10 @@ def test_verdicts_practice_and_kept_cases(desk, backend, request, tmp_path):
                 assert (listed(address, "judged"), listed(address, "waiting")) == (kept, [])
 
 
-def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(desk):
+def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):
     manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
     assert all(f"`{endpoint}`" in manual for endpoint in REVIEW_ENDPOINTS)
-    with desk() as (address, store):
+    with handler() as (address, store):
         image, foreign = f"{address}/api/review/bad/image", {"Sec-Fetch-Site": "cross-site"}
         refused = [
             (422, judge(address, "bad", "remove")),
@@ -143,10 +143,13 @@ def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(desk):
         assert (requests.get(image).status_code, listed(address, "judged")) == (404, [])
 
 
-def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(desk, browser):
-    with desk() as (address, _), browser.new_page(viewport={"width": 360, "height": 740}) as page:
-        problems, asked = problems_on(page, address), []
-        page.on("request", lambda request: asked.append(request.url))
+def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(handler, browser):
+    with (
+        handler() as (address, _),
+        browser.new_page(viewport={"width": 360, "height": 740}) as page,
+    ):
+        problems, params = problems_on(page, address), []
+        page.on("request", lambda request: params.append(request.url))
         page.goto(address)
         page.get_by_role("link", name="Review").click()
         card = page.locator(".case")
@@ -155,7 +158,7 @@ def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(desk, brows
         expect(page.locator(".rows li").first).to_contain_text("Hard to judge")
         expect(card.locator("img")).to_have_js_property("naturalWidth", thumbnails.BLURRED_SIDE)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert not [url for url in asked if url.endswith("/image")]
+        assert not [url for url in params if url.endswith("/image")]
         page.keyboard.press("s")
         expect(card.locator("img")).to_have_js_property("naturalWidth", 600)
 

@@ -104,10 +104,10 @@ def test_downloads_keep_within_their_limits(media):
             (media.add("busy", status=503), "503", True),
             (f"{media.origin}/gone", "404", False),
         ]
-        for address, reason, passing in failures:
+        for address, reason, transient in failures:
             with pytest.raises(DownloadError, match=reason) as caught:
                 downloader.fetch(address)
-            assert (caught.value.passing, "127.0.0.1" in str(caught.value)) == (passing, False)
+            assert (caught.value.transient, "127.0.0.1" in str(caught.value)) == (transient, False)
         assert not unlisted.asked
 
 
@@ -115,7 +115,7 @@ def test_a_copy_is_modest_and_has_no_metadata():
     exif, original = Image.Exif(), BytesIO()
     exif[0x010E] = "a private note"
     picture("red").resize((3000, 1500)).save(original, "JPEG", exif=exif, comment="a private note")
-    copy = thumbnails.modest(original.getvalue())
+    copy = thumbnails.downscale(original.getvalue())
     assert copy.size == (1024, 512)
     assert b"private" not in thumbnails.blurred(copy) + thumbnails.jpeg(copy)
 
@@ -128,7 +128,7 @@ def test_no_damage_to_a_file_raises_more_than_a_bad_record():
         damaged = bytearray(original.getvalue())
         damaged[random.randrange(30, 90)] = random.randrange(13)
         with suppress(BadRecordError), warnings.catch_warnings(action="ignore"):
-            assert thumbnails.jpeg(thumbnails.modest(bytes(damaged)))
+            assert thumbnails.jpeg(thumbnails.downscale(bytes(damaged)))
 
 
 @pytest.mark.parametrize("new_store", ["embedded", "server"], indirect=True)

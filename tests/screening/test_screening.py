@@ -16,8 +16,8 @@ from hackles.models.text import devices
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.model import folder as files
 from hackles.screening.model import pictures
-from hackles.screening.model.model import Post, Screen
-from hackles.screening.model.outcomes import Thresholds, for_recall
+from hackles.screening.model.model import ImagePost, Screen
+from hackles.screening.model.outcomes import OutcomeThresholds, for_recall
 from hackles.screening.model.pictures import open_picture
 from hackles.screening.model.tags import fold, skeleton, tags_of
 from hackles.screening.training.disguise import disguised
@@ -26,7 +26,7 @@ from tests.support.drawings import draw_posts, picture, picture_bytes, title, wr
 from tests.support.media import small_model
 
 KINDS = [(colour, topic) for colour in drawings.COLOURS for topic in drawings.TOPICS]
-POSTS = [Post(picture(c, n), title(t, n)) for n in range(5000, 5010) for c, t in KINDS]
+POSTS = [ImagePost(picture(c, n), title(t, n)) for n in range(5000, 5010) for c, t in KINDS]
 VIOLATING = np.array([drawings.violates(*kind) for kind in KINDS] * 10)
 
 
@@ -137,7 +137,7 @@ def test_the_threshold_reaches_the_recall_and_takes_what_is_free():
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 2))), st.floats(0.01, 1))
 def test_thresholds_are_in_order_and_reach_any_recall(posts, recall):
     chances, ranks = map(np.array, zip((0.5, 0), (0.5, 2), *posts, strict=True))
-    cuts = Thresholds.chosen(chances, ranks > 0, ranks > 1, recall)
+    cuts = OutcomeThresholds.chosen(chances, ranks > 0, ranks > 1, recall)
     assert cuts.hard <= cuts.violating
     assert (cuts.ranks(chances)[ranks > 0] > 0).mean() >= recall - 1e-9
 
@@ -161,13 +161,13 @@ def test_new_posts_are_told_apart_even_in_disguise(screen, rows):
 def test_a_tag_that_was_never_seen_means_what_its_pieces_do(screen):
     tags = (["megadiscounts", "couponing"], ["composting", "orchards"])
     market, garden = screen.probabilities(
-        screen.encode([Post(picture("red"), "", t) for t in tags])
+        screen.encode([ImagePost(picture("red"), "", t) for t in tags])
     )
     assert market > garden + 0.3
 
 
 def test_a_post_may_lack_anything_and_its_row_is_its_own(screen, rows):
-    lacking = [Post(None, "tulips"), Post(picture("red"), ""), Post(None, "")]
+    lacking = [ImagePost(None, "tulips"), ImagePost(picture("red"), ""), ImagePost(None, "")]
     mixed = screen.encode([*lacking, POSTS[3]])
     assert mixed.dtype == np.float32
     assert np.isfinite(screen.probabilities(mixed)).all()
@@ -176,7 +176,7 @@ def test_a_post_may_lack_anything_and_its_row_is_its_own(screen, rows):
 
 
 def test_the_weightiest_tag_is_the_one_that_matters(screen):
-    post = Post(picture("red"), "my little discount today")
+    post = ImagePost(picture("red"), "my little discount today")
     (tag, weight), *_ = screen.weightiest_tags(post, screen.encode([post])[0])
     assert (tag, weight > 0) == ("discount", True)
 
@@ -255,7 +255,7 @@ def test_three_labels_in_order_with_erased_posts_among_them(folder, screen, tmp_
 
     posts = graded(80, 0)
     for post in posts[::4]:
-        (row,) = screen.encode([Post(Image.open(post["image"]), post["text"])])
+        (row,) = screen.encode([ImagePost(Image.open(post["image"]), post["text"])])
         vector = base64.b64encode(row.astype("<f4").tobytes()).decode()
         post |= {"image": "", "text": "", "vector": vector, "encoders": screen.encoders}
     validation, test = (write_csv(tmp_path / f"{n}.csv", graded(40, n)) for n in (100, 200))

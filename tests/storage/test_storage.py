@@ -7,7 +7,7 @@ from urllib.request import urlopen
 import pytest
 
 from hackles.app.keeper import Replays
-from hackles.app.stores import writing
+from hackles.app.stores import REPORTS, writing
 from hackles.cli.results import TABLES
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Gap
@@ -78,7 +78,7 @@ def test_a_newer_store_is_refused(new_store):
 def test_every_export_of_an_empty_store_names_its_columns(new_store):
     client = new_store().client
     for name in (*TABLES, "forecasts-with-features"):
-        blocks = list(read_report(client, name))
+        blocks = list(read_report(REPORTS, client, name))
         assert all(column.isidentifier() for column in blocks[0].names)
         assert [row for block in blocks for row in block.rows()] == []
 

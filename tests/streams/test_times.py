@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hackles.schemas.errors import BadRecordError
-from hackles.streams.reddit.parsing import read_at, seconds
+from hackles.streams.reddit.parsing import read_at
+from hackles.streams.times import seconds
 
 MOMENT = 1_492_124_590
 

@@ -87,7 +87,7 @@ def heat_of(comments):
         if c.usual_topic:
             ratio = forecast_of(comments.index(c)) / heat.usual_forecast(c.usual_topic)
             z += heat.FORECAST_WEIGHT * (ratio - 1)
-            z += heat.TOPIC_WEIGHT * (c.cues[TOPIC] / UNIT - c.usual_topic) / HEAD_SPREAD
+            z += heat.TOPIC_WEIGHT * (c.text_features[TOPIC] / UNIT - c.usual_topic) / HEAD_SPREAD
         total += weight * z
         squares += weight**2
     return total / sqrt(squares + heat.DOUBT)

@@ -16,7 +16,8 @@ from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
 
 from hackles.streams.files.lines import read_lines
-from hackles.streams.reddit.parsing import parse_line, text_of
+from hackles.streams.reddit.listings import parse_json
+from hackles.streams.reddit.parsing import text_of
 
 REACH = 1000
 
@@ -78,28 +79,30 @@ class StandIn(ThreadingHTTPServer):
 
         top = [c for c in comments if c["parent_id"] == f"t3_{thread_id}"]
         top = [c for c in comments if c["id"] == focus] if focus else top
-        things = [branch(comment, 1) for comment in top[: self.shown]]
+        listed_records = [branch(comment, 1) for comment in top[: self.shown]]
         if folded := [comment["id"] for comment in top[self.shown :]]:
-            things.append(more(f"t3_{thread_id}", folded))
-        return [listing([thing(self.posts[thread_id], query)]), listing(things)]
+            listed_records.append(more(f"t3_{thread_id}", folded))
+        return [listing([thing(self.posts[thread_id], query)]), listing(listed_records)]
 
     def info(self, query):
         """Only here do the votes show."""
-        names, things = query["id"].split(",")[:100], []
+        names, listed_records = query["id"].split(",")[:100], []
         for comment in self.comments:
             if f"t1_{comment['id']}" in names:
-                things.append(thing(comment, query))
-                things[-1]["data"]["controversiality"] = comment.get("controversiality", 0)
-        things += [thing(post, query) for id, post in self.posts.items() if f"t3_{id}" in names]
-        return listing(things)
+                listed_records.append(thing(comment, query))
+                listed_records[-1]["data"]["controversiality"] = comment.get("controversiality", 0)
+        listed_records += [
+            thing(post, query) for id, post in self.posts.items() if f"t3_{id}" in names
+        ]
+        return listing(listed_records)
 
     def more_children(self, query):
-        names, things = {f"t1_{id}" for id in query["children"].split(",")}, []
+        names, listed_records = {f"t1_{id}" for id in query["children"].split(",")}, []
         for comment in self.comments:
             if f"t1_{comment['id']}" in names or comment["parent_id"] in names:
                 names.add(f"t1_{comment['id']}")
-                things.append(thing(comment, query))
-        return {"json": {"errors": [], "data": {"things": things}}}
+                listed_records.append(thing(comment, query))
+        return {"json": {"errors": [], "data": {"things": listed_records}}}
 
 
 def thing(record, query):
@@ -185,5 +188,5 @@ if __name__ == "__main__":
     stand_in = StandIn(arguments.port)
     print("export", *(f"{name}={value}" for name, value in stand_in.settings.items()), flush=True)
     lines = chain.from_iterable(chain.from_iterable(map(read_lines, arguments.files)))
-    stand_in.play([parse_line(line) for _, line in lines], arguments.speed)
+    stand_in.play([parse_json(line) for _, line in lines], arguments.speed)
     threading.Event().wait()

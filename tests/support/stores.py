@@ -1,6 +1,6 @@
 """Reading stores back."""
 
-from hackles.app.stores import reading
+from hackles.app.stores import REPORTS, reading
 from hackles.schemas import tables
 from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder
@@ -8,7 +8,7 @@ from tests.support.records import TABLES
 
 
 def rows(store, name, /, **parameters):
-    return tables.rows(read_report(store.client, name, **parameters))
+    return tables.rows(read_report(REPORTS, store.client, name, **parameters))
 
 
 def everything(store):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hackles.schemas.events import Kind
-from hackles.schemas.inputs import CUES, INPUTS
+from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads import engine as engine_module
 from hackles.threads.baseline import BUCKET, LEAST_SPREAD, PRIOR_COMMENTS, WINDOW, Baseline
@@ -38,8 +38,10 @@ def journals(draw):
             parent = rng.choice(["", "missing", *ids[:n][-3:], *ids[:n][-1:] * 6])
             item = entry(id, draw(seconds), parent, author=rng.randrange(5), thread=thread)
             item.emotions = [rng.randrange(10_001) for _ in range(10)] if rng.random() < 0.9 else []
-            item.cues = [rng.randrange(10_001) for _ in CUES] if item.emotions else []
-            item.usual_topic = rng.uniform(0.4, 0.6) if item.cues else 0
+            item.text_features = (
+                [rng.randrange(10_001) for _ in TEXT_FEATURES] if item.emotions else []
+            )
+            item.usual_topic = rng.uniform(0.4, 0.6) if item.text_features else 0
             item.bot = rng.random() < 0.1
             if rng.random() < 0.2:
                 item.at += rng.choice([1, 300, 1000])
@@ -102,17 +104,24 @@ def test_matches_the_slow_implementation(entries):
 
 
 @given(journals())
-def test_the_cues_have_no_gap_where_a_text_is_gone(entries):
+def test_the_text_features_have_no_gap_where_a_text_is_gone(entries):
     for row in play(entries)[0].values():
         inputs = dict(zip(INPUTS, row["inputs"], strict=True))
-        assert not np.isnan([inputs[name] for name in (*CUES, "thread_anger")]).any()
-        for cue, count in {"descendant": "descendants", "successor": "successors"}.items():
-            assert np.isnan(inputs[f"{cue}_anger"]) == (inputs[count] == 0)
+        assert not np.isnan([inputs[name] for name in (*TEXT_FEATURES, "thread_anger")]).any()
+        for feature, count in {"descendant": "descendants", "successor": "successors"}.items():
+            assert np.isnan(inputs[f"{feature}_anger"]) == (inputs[count] == 0)
 
 
 def test_a_quarrels_inputs_worked_out_on_paper():
-    def said(id, time, parent, author, cue, **more):
-        return entry(id, time, parent, author=author, cues=[cue * 625] * len(CUES), **more)
+    def said(id, time, parent, author, feature, **more):
+        return entry(
+            id,
+            time,
+            parent,
+            author=author,
+            text_features=[feature * 625] * len(TEXT_FEATURES),
+            **more,
+        )
 
     snapshots, _, _ = play(
         [

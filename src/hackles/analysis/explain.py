@@ -31,8 +31,8 @@ class Explainer:
         values = np.array(forecast["inputs"], np.float32).tolist()
         known = dict(zip(names.INPUTS, values, strict=True))
         facts = Facts(known, forecast["subreddit"], forecast["usual_anger"])
-        if forecast["gone"]:  # its own cues are another comment's
-            known |= dict.fromkeys(names.CUES, 0.0)
+        if forecast["gone"]:  # its own text features are another comment's
+            known |= dict.fromkeys(names.TEXT_FEATURES, 0.0)
         return reasons(facts, self.contributions(forecast))
 
     def contributions(self, forecast: dict[str, Any]) -> dict[str, float]:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 from hackles.agents.alerting import routes
 from hackles.agents.alerting.alerter import Alerter
-from hackles.agents.alerting.messages import Wording
-from hackles.agents.alerting.moderation import Patrol
+from hackles.agents.alerting.messages import MessageWriter
+from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.supervisor import Check, running
 from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
-from hackles.app.stores import another, writing
+from hackles.app.stores import open_connection, writing
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.storage.folder import Folder
@@ -27,7 +27,7 @@ from hackles.streams.reddit.client import Reddit
 
 GLANCE_SECONDS = 0.4  # for a new alert
 REVIEW_SECONDS = 15  # for everything that depends on the time
-PATROL_SECONDS = 60
+MODERATION_SECONDS = 60
 
 
 class Routing:
@@ -88,7 +88,7 @@ def alerting(
 
     def tell(stop: threading.Event) -> None:
         thresholds = Thresholds(settings.policies(), store)
-        alerter = Alerter(store, thresholds, Wording(console), routing.names, scope)
+        alerter = Alerter(store, thresholds, MessageWriter(console), routing.names, scope)
         seen, review, owed = None, 0.0, 0
         with closing(Notifier(store, routing.find, scope)) as notifier:
             while not stop.wait(GLANCE_SECONDS):
@@ -102,14 +102,14 @@ def alerting(
                     owed = notifier.run()
 
     def walk(stop: threading.Event) -> None:
-        desk = Newsdesk(own, settings.label_seconds)
-        patrol = Patrol(open_reddit(settings, sign_in=True), store, desk, scope)
-        while not stop.wait(PATROL_SECONDS):
+        handler = UpdateHandler(own, settings.label_seconds)
+        poller = ModerationPoller(open_reddit(settings, sign_in=True), store, handler, scope)
+        while not stop.wait(MODERATION_SECONDS):
             if leads():
-                patrol.run(int(time.time()))
+                poller.run(int(time.time()))
 
-    with another(Folder(Path(settings.data)), settings.clickhouse) as own:
-        store = Incidents(own.client)
+    with open_connection(Folder(Path(settings.data)), settings.clickhouse) as own:
+        store = Incidents(own.client, own.clock)
         with running(tell, *[walk] * bool(settings.reddit_client_id)) as check:
             yield check
 
@@ -117,12 +117,15 @@ def alerting(
 def notify_of_replay(settings: Settings, routing: Routing, threads: Collection[str]) -> int:
     """Applies the policy as of these threads' alerts. Returns the deliveries that failed."""
     with writing(Folder(Path(settings.data)), settings.clickhouse, "replay") as opened:
-        store, wording = Incidents(opened.client), Wording(settings.console_address())
+        store, writer = (
+            Incidents(opened.client, opened.clock),
+            MessageWriter(settings.console_address()),
+        )
         alerts = [(name, at) for id_, name, at in store.replayed_alerts() if id_ in threads]
         if not alerts:
             return 0
         scope = Scope({name.lower() for name, _ in alerts}, live=False)
-        alerter = Alerter(store, Thresholds(settings.policies()), wording, routing.names, scope)
+        alerter = Alerter(store, Thresholds(settings.policies()), writer, routing.names, scope)
         soon = {at + later for _, at in alerts for later in (0, 900)}
         hourly = {(at // 3600 + hours) * 3600 for _, at in alerts for hours in range(1, 26)}
         for now in sorted(soon | hourly):

@@ -12,7 +12,7 @@ from hackles.schemas.incidents import Scope
 
 
 @contextmanager
-def duties(
+def background_jobs(
     settings: Settings,
     routing: Routing,
     console: str,

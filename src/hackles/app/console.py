@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from hackles.app.erasing import erasing
 from hackles.app.settings import CONSOLE_PORT, Settings
-from hackles.app.stores import another, server_store, writing
+from hackles.app.stores import open_connection, server_store, writing
 from hackles.console.api import Api
 from hackles.console.guard import LOOPBACK
 from hackles.console.server import application, listen, serving
@@ -45,7 +45,7 @@ def console(settings: Settings) -> Iterator[str]:
     listening, local = _listen(host, port)
     with (
         listening,
-        another(Folder(Path(settings.data)), settings.clickhouse) as store,
+        open_connection(Folder(Path(settings.data)), settings.clickhouse) as store,
     ):
         api = Api(store, settings.policies(), load_starter())
         address = settings.console_url.rstrip("/") or local

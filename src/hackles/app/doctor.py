@@ -1,6 +1,5 @@
 """Checks each connection that the settings ask for."""
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,9 @@ from hackles.app.console import check_exposure
 from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import reading
+from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted, duration
-from hackles.models.text.scorer import load_scorer
+from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import rows
 from hackles.storage.folder import Folder
@@ -57,7 +57,11 @@ def _store(settings: Settings) -> str:
         return f"will be made in {folder.path}"
     with reading(folder, settings.clickhouse, "doctor", create=True) as read:
         last = rows(read("totals"))[0]["last_poll"]
-    return f"answers; the last poll was {duration(time.time() - last)} ago" if last else "answers"
+    return (
+        f"answers; the last poll was {duration(SYSTEM_CLOCK.now() - last)} ago"
+        if last
+        else "answers"
+    )
 
 
 def _model(settings: Settings) -> str:

@@ -12,9 +12,9 @@ from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.storage.folder import Folder
 from hackles.streams.files.dumps import read_dump
-from hackles.streams.files.lines import DamagedFileError
 from hackles.streams.files.ordering import Sorter
-from hackles.streams.reddit.outcomes import hindsight
+from hackles.streams.files.unpacking import DamagedFileError
+from hackles.streams.reddit.outcomes import archived_outcome
 from hackles.streams.reddit.parsing import author_hash
 
 
@@ -29,7 +29,7 @@ def sort_dumps(
 ) -> list[DamagedFileError]:
     """Reads every file before anything is played: the earliest row may be the last."""
     hash_author = author_hash(Folder(Path(settings.data)).secret())
-    outcome, damage = partial(hindsight, delay=settings.label_seconds), []
+    outcome, damage = partial(archived_outcome, delay=settings.label_seconds), []
     for path in paths:
         try:
             sorter.add(read_dump(path, hash_author, subreddits, outcome))
@@ -49,5 +49,5 @@ def sorted_batches(sorter: Sorter, threads: set[str] | None = None) -> Iterator[
                 threads.update(event.thread_id for event in events)
             yield Batch(events, events[-1].at)
             bar.update(len(events))
-    for news in sorter.news():
-        yield Batch([], 0, news=news)
+    for updates in sorter.updates():
+        yield Batch([], 0, updates=updates)

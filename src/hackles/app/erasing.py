@@ -9,7 +9,7 @@ from pathlib import Path
 from hackles.agents.retention.store import Erasures
 from hackles.agents.supervisor import Check, running
 from hackles.app.settings import Settings
-from hackles.app.stores import another
+from hackles.app.stores import open_connection
 from hackles.storage.folder import Folder
 
 GLANCE_SECONDS, LONGEST_PAUSE = 2, 300
@@ -34,7 +34,7 @@ def erasing(
                     erasures.retire(now - DAY * settings.number_days)
                     retired = now
 
-    with another(Folder(Path(settings.data)), settings.clickhouse) as own:
-        erasures = Erasures(own.client, own.folder)
+    with open_connection(Folder(Path(settings.data)), settings.clickhouse) as own:
+        erasures = Erasures(own.client, own.clock, own.folder)
         with running(erase) as check:
             yield check

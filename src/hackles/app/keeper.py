@@ -4,11 +4,11 @@ import logging
 import time
 from contextlib import closing
 
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.learning.labeler import Labeler
 from hackles.app.alerts import Routing
-from hackles.app.background import duties
+from hackles.app.background import background_jobs
 from hackles.app.cluster import open_cluster
 from hackles.app.health import ITEMS, LEADER, serve_health
 from hackles.app.models import load_versions
@@ -22,7 +22,7 @@ from hackles.streams.kafka.cluster import Election
 log = logging.getLogger(__name__)
 TURN_SECONDS = 2
 PATIENCE_SECONDS = 300
-LABEL_REQUESTS = 25  # a minute: what the listener and the patrol leave of the rate limit
+LABEL_REQUESTS = 25  # a minute: what the two pollers leave of the rate limit
 ABANDONED_SECONDS = 600
 
 
@@ -34,10 +34,12 @@ def keep(settings: Settings) -> None:
         server_store(settings.clickhouse, "keeper") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
         closing(Election(open_cluster(settings))) as election,
-        duties(settings, routing, settings.console_address(), Scope(), election.holds) as check,
+        background_jobs(
+            settings, routing, settings.console_address(), Scope(), election.holds
+        ) as check,
     ):
         versions, replays = load_versions(store), Replays(store)
-        delay, desk = settings.label_seconds, Newsdesk(store, settings.label_seconds)
+        delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds)
         labeler = reddit and Labeler(reddit, versions.store, (), delay, LABEL_REQUESTS)
         if not labeler:
             log.info("There are no Reddit credentials, so only pushed outcomes become labels")
@@ -53,10 +55,10 @@ def keep(settings: Settings) -> None:
                 if labeler:
                     found = labeler.fetch(int(time.time()))
                     store.add_labels(found.labels)
-                    desk.file(found.news)
+                    handler.file(found.updates)
                     ITEMS.labels("labels").inc(len(found.labels))
                 settled = int(time.time()) - LABELS_IN_FLIGHT
-                until = min([versions.store.clock(), settled, *replays.clocks()])
+                until = min([versions.store.event_time(), settled, *replays.clocks()])
                 # What it remembers is stale if another has led, or a replay of earlier times began.
                 if not keeper or term != election.term or until < reached:
                     keeper, term = Keeper(versions, settings.learn), election.term

@@ -7,7 +7,7 @@ from pathlib import Path
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.agents.ingest.shard import Announce, Shard
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.store import Learning
 from hackles.agents.learning.trainer import Trainer
@@ -16,8 +16,8 @@ from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
-from hackles.models.forecast.text_features import Heads, Reader
-from hackles.models.text.scorer import load_scorer
+from hackles.models.forecast.text_features import Heads, TextReader
+from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import Checkpoint
@@ -25,25 +25,31 @@ from hackles.storage.folder import Folder
 from hackles.storage.journal import Store
 
 
-def load_reader(settings: Settings) -> Reader:
+def load_reader(settings: Settings) -> TextReader:
     scorer = load_scorer(settings.model, settings.device)
     encoder = load_scorer(None, settings.device) if settings.model else scorer
-    return Reader(scorer, encoder, Heads.load(SHIPPED))
+    return TextReader(scorer, encoder, Heads.load(SHIPPED))
 
 
 def load_versions(store: Store) -> Versions:
     starter = load_starter()
-    return Versions(Learning(store.client, starter.name), starter)
+    return Versions(Learning(store.client, store.clock, starter.name), starter)
 
 
 def shard_opener(
-    store: Store, reader: Reader, forecaster: Forecaster, settings: Settings, shared: bool = False
+    store: Store,
+    reader: TextReader,
+    forecaster: Forecaster,
+    settings: Settings,
+    shared: bool = False,
 ) -> Callable[[Checkpoint, Announce], Shard]:
-    policies, desk = settings.policies(), Newsdesk(store, settings.label_seconds)
+    policies, handler = settings.policies(), UpdateHandler(store, settings.label_seconds)
 
     def open_shard(checkpoint: Checkpoint, announce: Announce) -> Shard:
-        thresholds = Thresholds(policies, Incidents(store.client) if checkpoint.live else None)
-        terms = thresholds, desk, settings.text_seconds
+        thresholds = Thresholds(
+            policies, Incidents(store.client, store.clock) if checkpoint.live else None
+        )
+        terms = thresholds, handler, settings.text_seconds
         return Shard(store, reader, forecaster, checkpoint, *terms, announce, shared)
 
     return open_shard
@@ -65,4 +71,4 @@ def roll_back(settings: Settings, version: int | None) -> Retraining:
 def _trainer(settings: Settings, command: str) -> Iterator[tuple[Trainer, int]]:
     with writing(Folder(Path(settings.data)), settings.clickhouse, command, create=False) as store:
         versions = load_versions(store)
-        yield Trainer(versions), versions.store.clock() + 1
+        yield Trainer(versions), versions.store.event_time() + 1

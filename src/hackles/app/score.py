@@ -7,7 +7,8 @@ from typing import Any, BinaryIO
 import msgspec
 
 from hackles.app.settings import Settings
-from hackles.models.text.scorer import Pending, load_scorer
+from hackles.models.text.loading import load_scorer
+from hackles.models.text.scorer import Pending
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.streams.files.dumps import PROBATION

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hackles.agents.supervisor import Check, running
 from hackles.app.settings import Settings
-from hackles.app.stores import another
+from hackles.app.stores import open_connection
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.screening.store import Screenings
@@ -35,8 +35,8 @@ def screening(
     in_scope = map(policies.of, scope.subreddits or ("", *policies.own))
     folders = {policy.screen_model for policy in in_scope} - {""}
 
-    with another(Folder(Path(settings.data)), settings.clickhouse) as own:
-        store = Screenings(own.client)
+    with open_connection(Folder(Path(settings.data)), settings.clickhouse) as own:
+        store = Screenings(own.client, own.clock)
         _drop_unwanted_copies(store, settings, scope)
         jobs = [_job(store, folders, settings, scope, leads)] if folders else []
         with running(*jobs) as check:

@@ -13,17 +13,20 @@ from typing import Any
 from clickhouse_connect.driver import Client
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
+from hackles.agents.learning.reports import REPORTS as FORECAST_REPORTS
 from hackles.agents.retention.store import Erasures
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
+from hackles.screening.store import REPORTS as SCREENING_REPORTS
 from hackles.storage import relay
 from hackles.storage.connection import connect_embedded, connect_server, explained
-from hackles.storage.exports import read_report
+from hackles.storage.exports import EXPORTS, STATUS, read_report
 from hackles.storage.folder import BusyError, Folder, FullDiskError, Holder
 from hackles.storage.journal import Store
 
 log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3
+REPORTS = EXPORTS | STATUS | FORECAST_REPORTS | SCREENING_REPORTS
 
 
 @contextmanager
@@ -42,17 +45,17 @@ def writing(folder: Folder, url: str | None, command: str, create: bool = True) 
         if url:
             yield Store(client)
             return
-        Erasures(client, folder).sweep()
+        Erasures(client, folder=folder).sweep()
         address = stack.enter_context(relay.serve(read))
         folder.announce(Holder(os.getpid(), command, *address))
-        yield Store(client, folder)
+        yield Store(client, folder=folder)
 
 
 @contextmanager
-def another(folder: Folder, url: str | None) -> Iterator[Store]:
+def open_connection(folder: Folder, url: str | None) -> Iterator[Store]:
     """A second connection to a store that is open, for a thread that must not wait on the first."""
     with closing(connect_server(url) if url else connect_embedded(folder.database)) as client:
-        yield Store(client, None if url else folder)
+        yield Store(client, folder=None if url else folder)
 
 
 @contextmanager
@@ -76,13 +79,13 @@ def reading(
         else:
             _require_store(folder)
             busy = retry_if_exception_type(BusyError)
-            patiently = Retrying(retry=busy, stop=stop_after_delay(PATIENCE_SECONDS), reraise=True)
-            if holder := patiently(_hold_or_find_holder, folder, command, stack):
+            retrying = Retrying(retry=busy, stop=stop_after_delay(PATIENCE_SECONDS), reraise=True)
+            if holder := retrying(_hold_or_find_holder, folder, command, stack):
                 yield partial(relay.ask, holder)
                 return
             client = stack.enter_context(closing(connect_embedded(folder.database)))
             try:
-                Erasures(client, folder).sweep()
+                Erasures(client, folder=folder).sweep()
             except FullDiskError as error:  # reading must stay possible
                 log.warning("What is due has not been erased. %s", error)
         yield partial(_answer, client, None if url else folder)
@@ -93,9 +96,9 @@ def _answer(
 ) -> Generator[Block, None, None]:
     """A report or, the one change that may be asked of a folder's holder, `forget`."""
     if name != "forget":
-        yield from read_report(client, name, **parameters)
+        yield from read_report(REPORTS, client, name, **parameters)
         return
-    erasures = Erasures(client, folder)
+    erasures = Erasures(client, folder=folder)
     found = [erasures.forget(one, parameters["whole"]) for one in parameters["names"]]
     erasures.sweep()
     yield Block(["comments", "posts"], ["UInt64"] * 2, list(map(list, zip(*found, strict=True))))

@@ -13,7 +13,7 @@ from hackles.app.dumps import Replayed
 from hackles.app.replay import replay
 from hackles.app.settings import load_settings
 from hackles.app.stores import reading
-from hackles.models.text.scorer import load_scorer
+from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Reader, rows
 from hackles.storage.folder import Folder

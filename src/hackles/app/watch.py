@@ -12,12 +12,12 @@ from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
 from hackles.agents.supervisor import running
 from hackles.app.alerts import Routing
-from hackles.app.background import duties
+from hackles.app.background import background_jobs
 from hackles.app.console import console
 from hackles.app.feed import Feed
 from hackles.app.models import load_reader, load_versions, shard_opener
 from hackles.app.settings import Settings
-from hackles.app.stores import another, writing
+from hackles.app.stores import open_connection, writing
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
 from hackles.storage.folder import Folder
@@ -45,8 +45,8 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
     with (
         writing(folder, settings.clickhouse, "watch") as store,
         console(settings) as address,
-        duties(settings, routing, address, Scope(subreddits, name)) as check_duties,
-        another(folder, settings.clickhouse) as keepers_store,
+        background_jobs(settings, routing, address, Scope(subreddits, name)) as check_jobs,
+        open_connection(folder, settings.clickhouse) as keepers_store,
         running(learn) as check_learning,
     ):
         stored = (checkpoint for checkpoint in store.checkpoints() if checkpoint.shard == name)
@@ -60,5 +60,5 @@ def watch(subreddits: Sequence[str], settings: Settings, announce: Announce) -> 
                     log.info(
                         "%d comments and %d alerts so far", counts["comments"], counts["alerts"]
                     )
-                check_duties()
+                check_jobs()
                 check_learning()

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hackles.cli import options
+from hackles.cli.results import reader
 
 _SHARE = click.FloatRange(0, 1000)
 
@@ -30,10 +31,12 @@ def dataset(out: Path, **flags: Any) -> None:
     from hackles.models.text.devices import require_extra
 
     require_extra("screen", "Building a data set")
+    from hackles.app.screening import open_downloader
     from hackles.app.settings import load_settings
     from hackles.screening.dataset.build import Recipe, build
     from hackles.streams.reddit.parsing import subreddit_name
 
     flags["subreddit"] = subreddit_name(flags["subreddit"])
     recipe = Recipe(*(flags.pop(name) for name in Recipe._fields))
-    build(load_settings(**flags), recipe, out, click.echo)
+    downloader = open_downloader(load_settings(**flags))
+    build(reader("screen dataset", flags), downloader, recipe, out, click.echo)

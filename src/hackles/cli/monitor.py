@@ -12,6 +12,7 @@ from hackles.cli import options
 from hackles.cli.forecasts import describe, explained
 from hackles.cli.results import reader
 from hackles.cli.text import moment
+from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted, plain
 from hackles.schemas.errors import HacklesError
 
@@ -45,7 +46,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
         # The user's own console may be running, and public.
         settings = replace(settings, console_host="127.0.0.1", console_url="", console_users={})
         dump = f"{scratch}/synthetic.ndjson"
-        write_day(dump, end=int(time.time()) if kafka else None)
+        write_day(dump, end=SYSTEM_CLOCK.now() if kafka else None)
         click.echo(
             "A synthetic day in seven made-up communities and six languages. Most threads stay "
             "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import click
 
 from hackles.cli import options
 from hackles.cli.text import moment
+from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted
 from hackles.schemas.errors import HacklesError
 
@@ -70,7 +70,7 @@ def status(as_json: bool, **flags: Any) -> None:
         )
     for name in ("comments", "threads", "alerts"):
         report[name] = sum(subreddit[name] for subreddit in subreddits)
-    report["lag_seconds"] = report["last_poll"] and int(time.time()) - report["last_poll"]
+    report["lag_seconds"] = report["last_poll"] and SYSTEM_CLOCK.now() - report["last_poll"]
     report |= {"models": models, "gaps": gaps, "subreddits": subreddits}
     click.echo(json.dumps(report) if as_json else "\n".join(_describe(report)))
 

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,6 +9,7 @@ import click
 
 from hackles.cli import options
 from hackles.cli.monitor import subreddit_names
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import HacklesError
 
 if TYPE_CHECKING:
@@ -135,10 +135,10 @@ def test(subreddit: tuple[str, ...], config: str | None) -> None:
 
 
 def _send_test(settings: "Settings", subreddits: list[str]) -> None:
-    from hackles.agents.alerting.messages import Wording
+    from hackles.agents.alerting.messages import MessageWriter
     from hackles.app.alerts import Routing
 
-    routing, wording, failed = Routing(settings), Wording(settings.console_address()), 0
+    routing, writer, failed = Routing(settings), MessageWriter(settings.console_address()), 0
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}
     if not routes:
         raise HacklesError(
@@ -148,7 +148,7 @@ def _send_test(settings: "Settings", subreddits: list[str]) -> None:
         )
     for name, route in routes.values():
         try:
-            route.send(wording.test(name or "example", int(time.time())))
+            route.send(writer.test(name or "example", SYSTEM_CLOCK.now()))
             click.echo(f"Sent a test alert to {route.name}.")
         except HacklesError as error:
             click.echo(f"Could not send to {route.name}: {error}", err=True)

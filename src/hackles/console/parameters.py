@@ -18,7 +18,7 @@ class RefusedError(HacklesError):
         self.status = status
 
 
-class Asked(Struct):
+class RequestParameters(Struct):
     """A request's path, query and body, as one record."""
 
     user: str

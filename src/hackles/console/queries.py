@@ -2,24 +2,21 @@
 
 from typing import Any
 
-from clickhouse_connect.driver import Client
-
 from hackles.schemas.emotions import ANGER, UNIT
+from hackles.schemas.tables import Rows
 from hackles.storage.database import Database
-from hackles.storage.sql import CLOCK, COMMENT, PEOPLE, POST
+from hackles.storage.sql import CLOCK, COMMENT, PEOPLE, POST, SUBREDDIT
 
-Rows = list[dict[str, Any]]
 SPARK_POINTS = 40
 MOST_COMMENTS = 50_000
 _THREAD = "thread_id = {thread:String}"
-SUBREDDIT = "({subreddit:String} = '' OR lower(subreddit) = {subreddit:String})"
 _ANGER = f"emotions[{ANGER + 1}] / {UNIT}"
 _CHOSEN = "thread_id IN (SELECT thread_id FROM chosen)"
 
 
 class Views(Database):
     def overview(self) -> dict[str, Any]:
-        (row,) = self._rows(
+        (row,) = self._named_rows(
             f"""
             SELECT {CLOCK} AS now, (SELECT maxIf(clock, live) FROM checkpoints) AS last_poll,
                 (SELECT arraySort(name -> lower(name), groupUniqArray(toString(subreddit)))
@@ -36,7 +33,7 @@ class Views(Database):
         return self._threads(where, threads=thread_ids, most=len(thread_ids))
 
     def _threads(self, where: str, **parameters: Any) -> Rows:
-        found = self._rows(
+        found = self._named_rows(
             f"""
             SELECT thread_id, subreddit, comments, participants, last_comment_utc, heat, peak_heat
             FROM thread_summaries FINAL WHERE {where} ORDER BY heat DESC LIMIT {{most:UInt32}}""",
@@ -58,7 +55,7 @@ class Views(Database):
             )""",
             ids=ids,
         )
-        alerts = self._rows(
+        alerts = self._named_rows(
             f"SELECT thread_id, at, heat, reasons, comment_id, link FROM standing_alerts "
             f"WHERE {chosen}",
             ids=ids,
@@ -86,7 +83,7 @@ class Views(Database):
 
     def comments(self, thread_id: str) -> Rows:
         """In order of arrival. `person` tells the thread's authors apart, and names none."""
-        found = self._rows(
+        found = self._named_rows(
             f"""
             WITH chosen AS (SELECT * FROM journal FINAL WHERE {_THREAD} AND {COMMENT})
             SELECT id, parent_id, created_utc, author AS person, poster, bot, moderator, body,
@@ -118,7 +115,7 @@ class Views(Database):
     def horizons(self, thread_id: str, comment_id: str) -> Rows:
         """A comment's forecasts so far, each with the tone before and after it at that time."""
         one = f"FINAL WHERE {_THREAD} AND id = {{comment:String}}"
-        return self._rows(
+        return self._named_rows(
             f"""
             SELECT horizon, round(toFloat64(f.probability), 6) AS probability, successors,
                 predecessor_tone AS before, successor_tone AS after
@@ -132,7 +129,7 @@ class Views(Database):
 
     def tone(self, subreddit: str, start: int, end: int, step: int) -> Rows:
         """Only the periods that have comments."""
-        return self._rows(
+        return self._named_rows(
             f"""
             SELECT intDiv(at, {{step:UInt32}}) * {{step:UInt32}} AS time, count() AS comments,
                 arrayMap(total -> round(total / comments / {UNIT}, 4), sumForEach(emotions)) AS tone
@@ -146,7 +143,7 @@ class Views(Database):
         )
 
     def gaps(self, subreddit: str, start: int) -> Rows:
-        return self._rows(
+        return self._named_rows(
             f"SELECT subreddit, start, end FROM gaps FINAL WHERE {SUBREDDIT} "
             "AND end >= {since:UInt32} ORDER BY start DESC LIMIT 200",
             subreddit=subreddit,
@@ -154,7 +151,7 @@ class Views(Database):
         )
 
     def lags(self, start: int, step: int) -> Rows:
-        return self._rows(
+        return self._named_rows(
             """
             SELECT intDiv(at, {step:UInt32}) * {step:UInt32} AS time, max(at - clock) AS seconds
             FROM progress WHERE live AND at >= {start:UInt32} GROUP BY time ORDER BY time""",
@@ -167,7 +164,7 @@ class Views(Database):
 
     def messages(self, subreddit: str) -> Rows:
         """The latest, each with how it fared on each route."""
-        return self._rows(
+        return self._named_rows(
             f"""
             SELECT id, at, subject, text, thread_ids, routes, tried FROM messages FINAL
             LEFT JOIN (
@@ -182,7 +179,7 @@ class Views(Database):
 
     def sequels(self, thread_ids: list[str]) -> dict[str, Any]:
         """The 20 comments after each of these threads' alerts, against their subreddits' usual."""
-        (row,) = self._rows(
+        (row,) = self._named_rows(
             f"""
             WITH chosen AS (
                 SELECT thread_id, at AS alerted FROM alerts FINAL
@@ -208,11 +205,3 @@ class Views(Database):
             threads=thread_ids,
         )
         return row
-
-    def _rows(self, sql: str, **parameters: Any) -> Rows:
-        return named_rows(self.client, sql, **parameters)
-
-
-def named_rows(client: Client, sql: str, **parameters: Any) -> Rows:
-    """An outage is not waited out: somebody is looking at the page."""
-    return list(client.query(sql, parameters).named_results())

@@ -21,7 +21,7 @@ from starlette.types import ASGIApp
 
 from hackles.console.api import Api
 from hackles.console.guard import Guard, refusal
-from hackles.console.parameters import Asked, RefusedError
+from hackles.console.parameters import RefusedError, RequestParameters
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.review import Review
 from hackles.storage.connection import explained
@@ -30,7 +30,7 @@ from hackles.streams.reddit.parsing import subreddit_name
 log = logging.getLogger(__name__)
 STATIC = Path(__file__).parent / "static"
 PAGES = ("/", "/queue", "/thread/{id}", "/tone", "/health", "/review", "/practice")
-ENDPOINTS: dict[str, Callable[[Api, Asked], Any]] = {
+ENDPOINTS: dict[str, Callable[[Api, RequestParameters], Any]] = {
     "GET /api/overview": Api.overview,
     "GET /api/threads": Api.threads,
     "GET /api/threads/{thread_id}": Api.thread,
@@ -42,7 +42,7 @@ ENDPOINTS: dict[str, Callable[[Api, Asked], Any]] = {
     "GET /api/health": Api.health,
     "GET /api/record": Api.record,
 }
-REVIEW_ENDPOINTS: dict[str, Callable[[Review, Asked], Any]] = {
+REVIEW_ENDPOINTS: dict[str, Callable[[Review, RequestParameters], Any]] = {
     "GET /api/review": Review.queue,
     "GET /api/review/{thread_id}": Review.case,
     "GET /api/review/{thread_id}/blurred": Review.blurred,
@@ -67,14 +67,14 @@ def application(api: Api, hosts: Collection[str], users: Mapping[str, str]) -> G
 
 
 def _endpoint(
-    method: Callable[[Asked], Any], turn: "threading.Lock"
+    method: Callable[[RequestParameters], Any], turn: "threading.Lock"
 ) -> Callable[[Request], Awaitable[Response]]:
-    def answer(asked: Asked) -> Response:
+    def answer(params: RequestParameters) -> Response:
         if not turn.acquire(timeout=TURN_SECONDS):
             raise HacklesError("The store has not finished an earlier query of the console's.")
         try:
             with explained():
-                found = method(asked)
+                found = method(params)
         finally:
             turn.release()
         if isinstance(found, bytes):
@@ -83,7 +83,7 @@ def _endpoint(
 
     async def handle(request: Request) -> Response:
         try:
-            return await run_in_threadpool(answer, await _asked(request))
+            return await run_in_threadpool(answer, await _parameters(request))
         except (msgspec.MsgspecError, UnicodeError, RecursionError, BadRecordError) as error:
             return refusal(422, str(error))
         except RefusedError as error:
@@ -95,14 +95,14 @@ def _endpoint(
     return handle
 
 
-async def _asked(request: Request) -> Asked:
+async def _parameters(request: Request) -> RequestParameters:
     fields: dict[str, Any] = dict(request.query_params)
     if request.method == "POST":
         fields = msgspec.json.decode(await request.body(), type=dict[str, Any])
     fields |= request.path_params | {"user": request.scope["user"]}
-    asked = msgspec.convert(fields, Asked, strict=False)
-    asked.subreddit = asked.subreddit and subreddit_name(asked.subreddit)
-    return asked
+    params = msgspec.convert(fields, RequestParameters, strict=False)
+    params.subreddit = params.subreddit and subreddit_name(params.subreddit)
+    return params
 
 
 def listen(host: str, port: int, purpose: str) -> tuple[socket.socket, str]:

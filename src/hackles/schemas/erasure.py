@@ -1,6 +1,5 @@
 """Orders to erase. They hold ids only, and outlast what they name so that it cannot come back."""
 
-import re
 import zlib
 from collections.abc import Iterable, Mapping
 
@@ -8,19 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hackles.schemas.events import Event, Kind, Label
-from hackles.streams.reddit.parsing import ID, subreddit_name
 
 COMMENT, POST, THREAD, SUBREDDIT = "t1_", "t3_", "thread/", "r/"
 """What starts an erasure's name."""
-_STARTS = {
-    "comment": COMMENT,
-    "t1": COMMENT,
-    "thread": THREAD,
-    "t3": THREAD,
-    "subreddit": SUBREDDIT,
-}
-_SUBREDDIT = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/[^/]+/?", re.I)
-_ADDRESS = re.compile(r".*/comments/([\w-]+)(?:/[^/?#]*(?:/([\w-]+))?)?/?(?:[?#].*)?", re.ASCII)
 
 
 class Erasure(Struct):
@@ -33,19 +22,6 @@ class Erasure(Struct):
 
 def name_of(kind: Kind, item_id: str) -> str:
     return (POST if kind is Kind.POST else COMMENT) + item_id
-
-
-def target_name(typed: str, kind: str = "") -> str | None:
-    """Of what a user typed. A bare word needs its `kind`: comment, thread or subreddit."""
-    start, name = _STARTS.get(kind, ""), None
-    if address := _ADDRESS.fullmatch(typed):
-        thread_id, comment_id = address.groups()
-        name = COMMENT + comment_id if comment_id and start != THREAD else THREAD + thread_id
-    elif _SUBREDDIT.fullmatch(typed) or (start == SUBREDDIT and "/" not in typed):
-        name = SUBREDDIT + subreddit_name(typed)
-    elif (match := ID.fullmatch(typed)) and (own := _STARTS.get(match[1], start)):
-        name = own + match[2]
-    return name if name and name.startswith(start) else None
 
 
 def named(erasures: Iterable[Erasure], start: str) -> list[str]:

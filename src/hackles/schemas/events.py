@@ -88,7 +88,7 @@ class Label(Struct, array_like=True, gc=False):
     """None if the comment was deleted or missing by then."""
 
 
-Happening = Literal[
+Change = Literal[
     "deleted",  # by its author
     "removed",  # by the subreddit's moderators
     "withheld",  # by Reddit, or by a filter until a moderator has looked
@@ -100,14 +100,14 @@ Happening = Literal[
 ]
 
 
-class News(Struct, array_like=True, gc=False):
+class ItemUpdate(Struct, array_like=True, gc=False):
     """What became of a post or comment."""
 
     kind: Kind
     id: str
     thread_id: str
     """Empty if the source does not say."""
-    what: Happening
+    what: Change
     at: int
     """When it was seen to be so."""
 
@@ -121,7 +121,7 @@ class Batch(Struct):
     cursor: str = ""
     """Where a live source should resume once this batch is stored."""
     labels: list[Label] = field(default_factory=list)
-    news: list[News] = field(default_factory=list)
+    updates: list[ItemUpdate] = field(default_factory=list)
 
     def take(self, later: "Batch") -> None:
         """Adds all that it holds. The events may then be out of order."""
@@ -129,7 +129,7 @@ class Batch(Struct):
         self.dead_letters += later.dead_letters
         self.gaps += later.gaps
         self.labels += later.labels
-        self.news += later.news
+        self.updates += later.updates
         self.tick, self.cursor = max(self.tick, later.tick), later.cursor or self.cursor
 
 

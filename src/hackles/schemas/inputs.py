@@ -3,7 +3,7 @@
 from typing import Final
 
 VERSION: Final = 1
-"""Rises when the cues or the inputs change their meaning. Models learn from this version only."""
+"""Rises when the inputs change their meaning. Models learn from this version only."""
 
 HEADS: Final = ("contested", "downvoted", "disputing", "topic")
 """Read from the wording: that a comment will split the votes, that it will lose them, that it
@@ -13,10 +13,10 @@ HEAD_SPREAD: Final = 1 / 12
 TOPIC: Final = HEADS.index("topic")
 FEELINGS: Final = ("anger", "other_negative", "love", "amusement")
 SHAPES: Final = ("length", "question", "quotation", "link")
-CUES: Final = (*HEADS, *FEELINGS, *SHAPES)
+TEXT_FEATURES: Final = (*HEADS, *FEELINGS, *SHAPES)
 """Everything that a forecast knows of one text. Each runs from 0 to 1."""
 SUMMED: Final = (*HEADS, "anger")
-"""The first cues, which are also averaged over each of `SETS`."""
+"""The first text features, which are also averaged over each of `SETS`."""
 
 FROM_TABLES: Final = (
     "predecessors",
@@ -66,8 +66,8 @@ COUNTED: Final = ("author", "received", "branch")
 INPUTS: Final = (
     *FROM_TABLES,
     *ON_ARRIVAL,
-    *CUES,
+    *TEXT_FEATURES,
     *CHANGING,
     *(f"{name}_comments" for name in COUNTED),
-    *(f"{name}_{cue}" for name in SETS for cue in SUMMED),
+    *(f"{name}_{feature}" for name in SETS for feature in SUMMED),
 )

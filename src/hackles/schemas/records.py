@@ -25,10 +25,10 @@ class Entry(Item):
     usual_anger: float
     anger_spread: float
     """The subreddit's baseline at `at`: a mean and a standard deviation."""
-    cues: list[int] = field(default_factory=list)
-    """In `UNIT`s, for each of `CUES`. Empty if the text was gone, or stored in format 1."""
+    text_features: list[int] = field(default_factory=list)
+    """In `UNIT`s, for each of `TEXT_FEATURES`. Empty if the text was gone, or in format 1."""
     usual_topic: float = 0.0
-    """The subreddit's mean of the topic cue at `at`; 0 where there are no cues."""
+    """The subreddit's mean of the topic feature at `at`; 0 where there are no text features."""
 
 
 class ThreadSummary(Struct, gc=False):

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
+Rows = list[dict[str, Any]]
+
 
 class Block(Struct):
     names: list[str]
@@ -21,5 +23,5 @@ class Reader(Protocol):
         """The first block is empty, and tells the columns."""
 
 
-def rows(blocks: Iterable[Block]) -> list[dict[str, Any]]:
+def rows(blocks: Iterable[Block]) -> Rows:
     return [row for block in blocks for row in block.rows()]

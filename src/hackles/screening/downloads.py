@@ -30,9 +30,9 @@ Origin = tuple[str, str | None, int | None]
 class DownloadError(BadRecordError):
     """Its message holds no part of the address, so it may outlive the post's text."""
 
-    def __init__(self, reason: str, passing: bool = False) -> None:
+    def __init__(self, reason: str, transient: bool = False) -> None:
         super().__init__(reason)
-        self.passing = passing
+        self.transient = transient
         """Whether a later try may succeed."""
 
 
@@ -64,10 +64,10 @@ class Downloader:
             return asyncio.run(asyncio.wait_for(self._follow(url), self._seconds))
         except TimeoutError:
             raise DownloadError(
-                f"The download took over {self._seconds:g} s.", passing=True
+                f"The download took over {self._seconds:g} s.", transient=True
             ) from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-            raise DownloadError("The connection failed.", passing=True) from None
+            raise DownloadError("The connection failed.", transient=True) from None
 
     async def _follow(self, url: URL) -> bytes:
         jar = aiohttp.DummyCookieJar()
@@ -81,8 +81,8 @@ class Downloader:
 
     async def _body(self, reply: aiohttp.ClientResponse) -> bytes:
         if reply.status != 200:
-            passing = reply.status >= 500 or reply.status in (408, 429)
-            raise DownloadError(f"The host answered HTTP {reply.status}.", passing)
+            transient = reply.status >= 500 or reply.status in (408, 429)
+            raise DownloadError(f"The host answered HTTP {reply.status}.", transient)
         body = bytearray()
         while max(len(body), reply.content_length or 0) <= self._largest:
             if not (chunk := await reply.content.read(2**16)):  # decoded, if it was compressed

@@ -17,7 +17,7 @@ from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.examples import Example, Ids, read_examples
 from hackles.screening.model import folder as files
-from hackles.screening.model.model import Post, Screen
+from hackles.screening.model.model import ImagePost, Screen
 from hackles.screening.training.encoding import BATCH, erased, post_of
 from hackles.streams.files.unpacking import display_name
 
@@ -117,7 +117,7 @@ class _Line(msgspec.Struct, omit_defaults=True):
 
 def _opened(
     examples: Sequence[Example], ids: Ids, side: int
-) -> tuple[list[Post], dict[Example, str]]:
+) -> tuple[list[ImagePost], dict[Example, str]]:
     """The posts that can be read, and what is wrong with the others."""
     posts, errors = [], {}
     with ThreadPoolExecutor(cores(), "decoder") as pool:

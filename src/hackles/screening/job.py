@@ -1,6 +1,5 @@
 """Screens live image posts. The store is its only memory, so it resumes after a kill."""
 
-import time
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
@@ -15,7 +14,7 @@ from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policies
 from hackles.screening import thumbnails
 from hackles.screening.downloads import AT_ONCE, Downloader, DownloadError
-from hackles.screening.model.model import Post, Screen
+from hackles.screening.model.model import ImagePost, Screen
 from hackles.screening.model.tags import tags_of
 from hackles.screening.records import FAILED, JUDGEMENTS, Case, Screening, Unscreened, consensus
 from hackles.screening.store import Screenings
@@ -24,7 +23,7 @@ RETRY_SECONDS = (30, 300, 1800)
 GATHER_SECONDS = 0.3
 
 
-class Learner:
+class VerdictLearner:
     """Each subreddit's model, as its own team's verdicts have taught it."""
 
     def __init__(self, store: Screenings, learn: bool) -> None:
@@ -35,14 +34,14 @@ class Learner:
         """And the number of posts that it has learnt from."""
         if not self._learn:
             return trained, 0
-        mark = self._store.lessons_mark(subreddit)
+        mark = self._store.examples_version(subreddit)
         if subreddit not in self._known or self._known[subreddit][0] != mark:
-            screen, lessons = trained, self._store.lessons(subreddit, trained.name)
-            if lessons:
-                rows = np.array([vector for vector, _ in lessons], np.float32)
-                ranks = [JUDGEMENTS.index(consensus(given)) for _, given in lessons]
+            screen, judged = trained, self._store.training_examples(subreddit, trained.name)
+            if judged:
+                rows = np.array([vector for vector, _ in judged], np.float32)
+                ranks = [JUDGEMENTS.index(consensus(given)) for _, given in judged]
                 screen = trained.taught(rows, np.array(ranks, np.float32) / 2)
-            self._known[subreddit] = mark, screen, len(lessons)
+            self._known[subreddit] = mark, screen, len(judged)
         return self._known[subreddit][1:]
 
 
@@ -58,7 +57,7 @@ class Screener:
     ) -> None:
         """`screens` are by the `screen_model` that names them."""
         self._store, self._screens, self._policies = store, screens, policies
-        self._downloader, self._learner = downloader, Learner(store, learn)
+        self._downloader, self._learner = downloader, VerdictLearner(store, learn)
         self._all_but = not scope.subreddits and bool(policies.default.screen_model)
         self._names = [
             name
@@ -80,7 +79,7 @@ class Screener:
             post = self._downloads.pop(job)
             try:
                 job.result()
-                picture = thumbnails.modest(self._arrived.pop(post.thread_id))
+                picture = thumbnails.downscale(self._arrived.pop(post.thread_id))
                 ready[post.subreddit.lower()].append((post, picture))
             except BadRecordError as error:
                 self._fail(post, error)
@@ -92,8 +91,8 @@ class Screener:
         self._arrived[post.thread_id] = self._downloader.fetch(post.address)
 
     def _fail(self, post: Unscreened, error: BadRecordError) -> None:
-        passing = isinstance(error, DownloadError) and error.passing
-        waits = RETRY_SECONDS[post.attempts :] if passing else ()
+        transient = isinstance(error, DownloadError) and error.transient
+        waits = RETRY_SECONDS[post.attempts :] if transient else ()
         case, failure = self._blank(post)
         failure.problem = str(error)
         failure.retry_at = failure.at + waits[0] if waits else 0
@@ -102,7 +101,7 @@ class Screener:
     def _screen(self, subreddit: str, pictured: list[tuple[Unscreened, Image.Image]]) -> None:
         trained = self._trained(subreddit)
         screen, taught = self._learner.taught(subreddit, trained)
-        posts = [Post(image, p.title, tags_of(p.title, p.flair)) for p, image in pictured]
+        posts = [ImagePost(image, p.title, tags_of(p.title, p.flair)) for p, image in pictured]
         rows = trained.encode(posts)
         probabilities = screen.probabilities(rows)
         cases, screenings = [], []
@@ -122,7 +121,7 @@ class Screener:
     def _blank(self, post: Unscreened) -> tuple[Case, Screening]:
         """Its rows, as they are until the model has spoken."""
         model, names = self._trained(post.subreddit), (post.thread_id, post.subreddit)
-        now, attempts = int(time.time()), post.attempts + 1
+        now, attempts = self._store.clock.now(), post.attempts + 1
         return (
             Case(*names, post.expires, post.title, post.flair),
             Screening(*names, now, attempts, model.name, model.encoders, FAILED),

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hackles.console.parameters import Asked, RefusedError, stamp_after
-from hackles.console.queries import Rows
+from hackles.console.parameters import RefusedError, RequestParameters, stamp_after
 from hackles.schemas.policy import Policies
+from hackles.schemas.tables import Rows
 from hackles.screening.records import Verdict, consensus
 from hackles.screening.store import Screenings
 
@@ -20,35 +20,35 @@ class Review:
         policies = self._policies.default, *self._policies.own.values()
         return any(policy.screen_model for policy in policies) or self._store.in_use()
 
-    def queue(self, asked: Asked) -> dict[str, Any]:
-        listed = self._store.listed(asked.view, asked.subreddit, MOST_CASES)
-        return {"counts": self._store.counts(asked.subreddit), "cases": self._cases(listed)}
+    def queue(self, params: RequestParameters) -> dict[str, Any]:
+        listed = self._store.listed(params.view, params.subreddit, MOST_CASES)
+        return {"counts": self._store.counts(params.subreddit), "cases": self._cases(listed)}
 
-    def case(self, asked: Asked) -> dict[str, Any]:
-        for case in self._cases([asked.thread_id]):
+    def case(self, params: RequestParameters) -> dict[str, Any]:
+        for case in self._cases([params.thread_id]):
             return case
         raise RefusedError(404, "This post was not screened, or has been erased.")
 
-    def blurred(self, asked: Asked) -> bytes:
-        return self._picture(asked, blurred=True)
+    def blurred(self, params: RequestParameters) -> bytes:
+        return self._picture(params, blurred=True)
 
-    def image(self, asked: Asked) -> bytes:
-        return self._picture(asked, blurred=False)
+    def image(self, params: RequestParameters) -> bytes:
+        return self._picture(params, blurred=False)
 
-    def judge(self, asked: Asked) -> dict[str, Any]:
-        case = self.case(asked)
-        self._store.add_verdict(_verdict(asked, case, practice=False))
+    def judge(self, params: RequestParameters) -> dict[str, Any]:
+        case = self.case(params)
+        self._store.add_verdict(_verdict(params, case, practice=False))
         if self._policies.of(case["subreddit"]).screen_practice and case["has_image"]:
-            self._store.keep_for_practice(asked.thread_id)
-        return self.case(asked)
+            self._store.keep_for_practice(params.thread_id)
+        return self.case(params)
 
-    def practice(self, asked: Asked) -> dict[str, Any]:
+    def practice(self, params: RequestParameters) -> dict[str, Any]:
         """The next case, without what the team or the model made of it."""
-        if not asked.name:
+        if not params.name:
             raise RefusedError(422, "Send your name as `who`.")
-        left = self._store.unpractised(asked.name, asked.subreddit)
+        left = self._store.unpractised(params.name, params.subreddit)
         cases = ({key: case[key] for key in _BEFORE_ANSWERING} for case in self._cases(left[:1]))
-        answers = self._store.practised(asked.name, asked.subreddit)
+        answers = self._store.practised(params.name, params.subreddit)
         return {
             "case": next(cases, None),
             "left": len(left),
@@ -56,16 +56,16 @@ class Review:
             "agreed": sum(answer == consensus(team) for answer, team in answers),
         }
 
-    def answer(self, asked: Asked) -> dict[str, Any]:
-        case = self.case(asked)
-        answer = _verdict(asked, case, practice=True)
-        given = self._store.verdicts([asked.thread_id])[asked.thread_id]
+    def answer(self, params: RequestParameters) -> dict[str, Any]:
+        case = self.case(params)
+        answer = _verdict(params, case, practice=True)
+        given = self._store.verdicts([params.thread_id])[params.thread_id]
         if any(one.who == answer.who for one in given):
             raise RefusedError(409, "You have judged this post before.")
         if not case["team"]:
             raise RefusedError(409, "The team has not judged this post.")
         self._store.add_verdict(answer)
-        return self.practice(asked) | {"case": case, "answer": answer.verdict}
+        return self.practice(params) | {"case": case, "answer": answer.verdict}
 
     def _cases(self, thread_ids: list[str]) -> Rows:
         cases, verdicts = self._store.cases(thread_ids), self._store.verdicts(thread_ids)
@@ -75,14 +75,16 @@ class Review:
             case["verdicts"] = given
         return cases
 
-    def _picture(self, asked: Asked, blurred: bool) -> bytes:
-        if found := self._store.picture(asked.thread_id, blurred):
+    def _picture(self, params: RequestParameters, blurred: bool) -> bytes:
+        if found := self._store.picture(params.thread_id, blurred):
             return found
         raise RefusedError(404, "The store has no image of this post.")
 
 
-def _verdict(asked: Asked, case: dict[str, Any], practice: bool) -> Verdict:
-    if not asked.verdict or not asked.name:
+def _verdict(params: RequestParameters, case: dict[str, Any], practice: bool) -> Verdict:
+    if not params.verdict or not params.name:
         raise RefusedError(422, "Send a `verdict`, and your name as `who`.")
     at_ms = stamp_after(one.at_ms for one in case["verdicts"])
-    return Verdict(asked.thread_id, case["subreddit"], at_ms, asked.name, asked.verdict, practice)
+    return Verdict(
+        params.thread_id, case["subreddit"], at_ms, params.name, params.verdict, practice
+    )

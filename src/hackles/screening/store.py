@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from hackles.console.queries import SUBREDDIT, Rows, named_rows
+from hackles.schemas.tables import Rows
 from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict, View
 from hackles.storage.database import Database
-from hackles.storage.sql import POST
+from hackles.storage.sql import POST, SUBREDDIT
 
 _CHOSEN = "thread_id IN {threads:Array(String)}"
 _LIVE = f"{POST} AND expires > toUInt32(now())"
@@ -48,8 +48,8 @@ REPORTS = {
             SELECT thread_id, any(title) AS kept_title, any(flair) AS kept_flair FROM cases
             WHERE {SUBREDDIT} AND {_SHOWN} GROUP BY thread_id
         ) AS kept USING thread_id
-        LEFT JOIN (SELECT thread_id, toNullable(f.removed) AS removed FROM fates AS f FINAL)
-            AS fate USING thread_id
+        LEFT JOIN (SELECT thread_id, toNullable(f.removed) AS removed FROM post_outcomes AS f FINAL)
+            AS outcome USING thread_id
         LEFT JOIN (
             SELECT thread_id, groupArray(toString(verdict)) AS verdicts FROM verdicts FINAL
             WHERE NOT practice GROUP BY thread_id
@@ -146,8 +146,8 @@ class Screenings(Database):
             found[row[0]].append(Verdict(*row))
         return found
 
-    def lessons_mark(self, subreddit: str) -> int:
-        """Changes whenever `lessons` would."""
+    def examples_version(self, subreddit: str) -> int:
+        """Changes whenever `training_examples` would."""
         rows = self._query(
             "SELECT sum(cityHash64(thread_id, who, verdict, attempts)) FROM verdicts FINAL "
             "JOIN (SELECT thread_id, attempts FROM screenings FINAL "
@@ -156,7 +156,7 @@ class Screenings(Database):
         )
         return int(rows[0][0])
 
-    def lessons(self, subreddit: str, model: str) -> list[Any]:
+    def training_examples(self, subreddit: str, model: str) -> list[Any]:
         """The vector and the verdicts of each judged post that this model screened."""
         return self._query(
             f"""
@@ -225,8 +225,7 @@ class Screenings(Database):
 
     def cases(self, thread_ids: list[str]) -> Rows:
         """As the API sends them, in this order."""
-        found = named_rows(
-            self.client,
+        found = self._named_rows(
             f"""
             SELECT thread_id, subreddit, at, title, flair, has_image, outcome,
                 round(toFloat64(s.probability), 4) AS probability, taught, problem,

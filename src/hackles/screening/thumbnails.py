@@ -10,7 +10,7 @@ LONGEST_SIDE = 1024
 BLURRED_SIDE = 8
 
 
-def modest(data: bytes) -> Image.Image:
+def downscale(data: bytes) -> Image.Image:
     """Raises `BadRecordError` for anything but an image within the limits."""
     picture = open_picture(data, LONGEST_SIDE // 2)
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.HAMMING)

@@ -13,6 +13,8 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
+from hackles.clock import SYSTEM_CLOCK, Clock
+from hackles.schemas.tables import Rows
 from hackles.storage.sql import CLOCK
 
 log = logging.getLogger(__name__)
@@ -32,10 +34,10 @@ def _is_outage(error: BaseException) -> bool:
 
 
 def _waits(state: RetryCallState) -> bool:
-    return bool(state.args[0].patient and retry_if_exception(_is_outage)(state))
+    return bool(state.args[0].retry_on_outage and retry_if_exception(_is_outage)(state))
 
 
-_patiently = retry(
+_retrying = retry(
     retry=_waits,
     wait=wait_exponential(0.25, max=10),
     before_sleep=lambda state: log.warning(
@@ -45,20 +47,23 @@ _patiently = retry(
 
 
 class Database:
-    """If `patient`, its methods block through an outage, retrying until the server is back."""
+    """With `retry_on_outage`, its methods block, and retry until the server is back."""
 
-    def __init__(self, client: Client, patient: bool = True) -> None:
-        self.client, self.patient = client, patient
+    def __init__(
+        self, client: Client, clock: Clock = SYSTEM_CLOCK, retry_on_outage: bool = True
+    ) -> None:
+        self.client, self.clock, self.retry_on_outage = client, clock, retry_on_outage
         self._types: dict[str, dict[str, str]] = {}
 
-    def clock(self) -> int:
+    def event_time(self) -> int:
+        """The latest time that the store has reached, which for a replay is long past."""
         return int(self._query(f"SELECT {CLOCK}")[0][0])
 
     def _add(self, table: str, records: Sequence[Struct]) -> None:
         if records:
             self._insert(table, records[0].__struct_fields__, list(map(astuple, records)))
 
-    @_patiently
+    @_retrying
     def _insert(self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
         if rows:
             if table not in self._types:  # the client would ask again for each insert
@@ -67,24 +72,28 @@ class Database:
             types = [self._types[table][name] for name in names]
             self.client.insert(table, rows, names, column_type_names=types)
 
-    @_patiently
+    @_retrying
     def _insert_columns(self, table: str, columns: Columns) -> None:
         arrays = {name: _arrow(values) for name, values in columns.items()}
         self.client.insert_arrow(table, pa.table(arrays))
 
-    @_patiently
+    @_retrying
     def _query(self, sql: str, **parameters: Any) -> list[Any]:
         return list(self.client.query(sql, parameters).result_rows)
+
+    def _named_rows(self, sql: str, **parameters: Any) -> Rows:
+        """An outage is not waited out: somebody is looking at the page."""
+        return list(self.client.query(sql, parameters).named_results())
 
     def _query_each(self, sql: str, values: Iterable[str], **parameters: Any) -> list[Any]:
         """For any number of `values`, which the query names as `VALUES`."""
         return [r for part in parts(values) for r in self._query(sql, values=part, **parameters)]
 
-    @_patiently
+    @_retrying
     def _command(self, sql: str, **parameters: Any) -> None:
         self.client.command(sql, parameters)
 
-    @_patiently
+    @_retrying
     def _query_arrow(self, sql: str, **parameters: Any) -> Any:
         return self.client.query_arrow(sql, parameters)
 

@@ -1,15 +1,13 @@
 """The read-only queries behind the commands that show results."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Any
 
 from clickhouse_connect.driver import Client
 
-from hackles.agents.learning import reports
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 from hackles.schemas.tables import Block
-from hackles.screening import store
 from hackles.storage.sql import COMMENT, POST, TEXT
 
 
@@ -70,7 +68,7 @@ EXPORTS = {
     "dead-letters": "SELECT source, reason FROM dead_letters FINAL ORDER BY length(source), source",
     "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
 }
-_STATUS = {
+STATUS = {
     "totals": """
         SELECT (SELECT count() FROM dead_letters FINAL) AS dead_letters,
             countIf(NOT live AND NOT finished) AS unfinished_replays,
@@ -94,8 +92,11 @@ _SMALL_MEMORY = {
 }
 
 
-def read_report(client: Client, name: str, /, **parameters: Any) -> Generator[Block, None, None]:
-    sql = (EXPORTS | _STATUS | reports.REPORTS | store.REPORTS)[name]
+def read_report(
+    reports: Mapping[str, str], client: Client, name: str, /, **parameters: Any
+) -> Generator[Block, None, None]:
+    """Runs the query that `reports` holds under this name."""
+    sql = reports[name]
     names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
     with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:

@@ -1,6 +1,5 @@
 """Everything that a shard reads and writes. Every write is safe to repeat."""
 
-import time
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -9,9 +8,10 @@ from typing import Any, NamedTuple
 from clickhouse_connect.driver import Client
 from msgspec.structs import astuple
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas import erasure
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label, News
+from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.policy import Post
 from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
@@ -33,9 +33,11 @@ class Place(NamedTuple):
 
 
 class Store(Database):
-    def __init__(self, client: Client, folder: Folder | None = None) -> None:
+    def __init__(
+        self, client: Client, clock: Clock = SYSTEM_CLOCK, folder: Folder | None = None
+    ) -> None:
         """`folder` is that of an embedded store."""
-        super().__init__(client)
+        super().__init__(client, clock)
         self.folder = folder
 
     def require_room(self) -> None:
@@ -46,7 +48,7 @@ class Store(Database):
         """The kind and id of those that the journal already has."""
         return self._among(events, "journal WHERE")
 
-    def passing(self, events: Sequence[Event]) -> list[Event]:
+    def expiring_texts(self, events: Sequence[Event]) -> list[Event]:
         """Those whose stored text will expire, or is gone."""
         found = self._among(events, "texts FINAL WHERE (expires > 0 OR erased) AND")
         return [event for event in events if (event.kind, event.id) in found]
@@ -60,13 +62,15 @@ class Store(Database):
             found.update(self._query(sql, threads=threads, values=[event.id for event in part]))
         return found
 
-    def places(self, news: Sequence[News]) -> dict[tuple[int, str], Place]:
+    def places(self, updates: Sequence[ItemUpdate]) -> dict[tuple[int, str], Place]:
         """By kind and id. A thread that has only comments stored stands for its post."""
         found = {}
         for kind, key, where in ((Kind.POST, "thread_id", "1"), (Kind.COMMENT, "id", COMMENT)):
             sql = f"""SELECT {key}, any(thread_id), any(subreddit), min(created_utc) FROM journal
                 WHERE {where} AND {key} IN {VALUES} GROUP BY {key}"""
-            for id_, *place in self._query_each(sql, {one.id for one in news if one.kind is kind}):
+            for id_, *place in self._query_each(
+                sql, {one.id for one in updates if one.kind is kind}
+            ):
                 found[int(kind), id_] = Place(*place)
         return found
 
@@ -91,7 +95,7 @@ class Store(Database):
             f"""
             SELECT lower(subreddit) AS name, intDiv(at, {{bucket:UInt32}}) AS period, count(),
                 sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger),
-                sum(if(empty(cues), {UNIT // 2}, cues[{TOPIC + 1}]))
+                sum(if(empty(text_features), {UNIT // 2}, text_features[{TOPIC + 1}]))
             FROM journal FINAL
             WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
                 AND emotion_model = {{model:String}}
@@ -183,21 +187,21 @@ class Store(Database):
         self._add("labels", labels)
 
     def removed(self, thread_ids: Collection[str]) -> set[str]:
-        sql = f"SELECT thread_id FROM fates FINAL WHERE removed AND thread_id IN {VALUES}"
+        sql = f"SELECT thread_id FROM post_outcomes FINAL WHERE removed AND thread_id IN {VALUES}"
         return {thread_id for (thread_id,) in self._query_each(sql, thread_ids)}
 
-    def note_fates(self, fates: list[tuple[str, int, bool]]) -> None:
-        self._insert("fates", ("thread_id", "at", "removed"), fates)
+    def add_post_outcomes(self, outcomes: list[tuple[str, int, bool]]) -> None:
+        self._insert("post_outcomes", ("thread_id", "at", "removed"), outcomes)
 
     def add_summaries(self, threads: Sequence[ThreadSummary]) -> None:
         self._add("thread_summaries", threads)
 
     def add_alerts(self, alerts: Sequence[Alert], live: bool) -> None:
-        rows = [(*astuple(alert), live, precedence(alert.entries, live)) for alert in alerts]
+        rows = [(*astuple(alert), live, self.precedence(alert.entries, live)) for alert in alerts]
         self._insert("alerts", (*Alert.__struct_fields__, "live", "precedence"), rows)
 
     def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None:
-        rows = [(*astuple(letter), int(time.time())) for letter in letters]
+        rows = [(*astuple(letter), self.clock.now()) for letter in letters]
         self._insert("dead_letters", (*DeadLetter.__struct_fields__, "stored_at"), rows)
 
     def add_gaps(self, gaps: Sequence[Gap]) -> None:
@@ -205,17 +209,16 @@ class Store(Database):
 
     def note_progress(self, checkpoint: Checkpoint, comments: int) -> None:
         """For the dashboards: how many comments the shard has stored since it last said."""
-        row = int(time.time()), checkpoint.shard, checkpoint.live, checkpoint.clock, comments
+        row = self.clock.now(), checkpoint.shard, checkpoint.live, checkpoint.clock, comments
         self._insert("progress", ("at", "shard", "live", "clock", "comments"), [row])
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self._add("checkpoints", [checkpoint])
 
+    def precedence(self, entries: Any, live: bool) -> Any:
+        """Which of two rows with one key stands: the higher. `entries` is a number or an array.
 
-def precedence(entries: Any, live: bool) -> Any:
-    """Which of two rows with one key stands: the higher. `entries` is a number or an array.
-
-    Live, the first one written stands, as a moderator may have acted on it. Among replayed rows,
-    the one derived from more of the thread's entries does.
-    """
-    return 0 * entries + (2**63 - 1 - time.time_ns()) if live else entries
+        Live, the first one written stands, as a moderator may have acted on it. Among replayed
+        rows, the one derived from more of the thread's entries does.
+        """
+        return 0 * entries + (2**63 - 1 - self.clock.nanoseconds()) if live else entries

@@ -4,6 +4,7 @@ from hackles.schemas.events import Kind
 
 COMMENT = f"kind = {Kind.COMMENT.value}"
 POST = f"kind = {Kind.POST.value}"
+SUBREDDIT = "({subreddit:String} = '' OR lower(subreddit) = {subreddit:String})"
 TEXT = "if(erased AND empty(text), NULL, text)"
 VALUES = "{values:Array(String)}"
 """See `Database._query_each`."""

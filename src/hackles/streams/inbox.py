@@ -29,7 +29,7 @@ class Inbox:
     def put(self, batch: Batch) -> Future[None]:
         """The future is done once the batch is durable."""
         characters = sum(len(event.text) + len(event.selftext) for event in batch.events)
-        weight = 1 + len(batch.events) + len(batch.news) + len(batch.dead_letters)
+        weight = 1 + len(batch.events) + len(batch.updates) + len(batch.dead_letters)
         weight += characters // 1000
         future: Future[None] = Future()
         future.set_running_or_notify_cancel()  # a sender that gives up cannot take it back

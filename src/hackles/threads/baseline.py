@@ -12,7 +12,7 @@ PRIOR_COMMENTS = 50
 LEAST_SPREAD = 0.1
 TYPICAL_TOPIC = 0.5
 _BUCKETS = WINDOW // BUCKET
-# Bits for each of a count, a sum, a sum of squares and the topic cue's sum, as in `tone`.
+# Bits for each of a count, a sum, a sum of squares and the topic feature's sum, as in `tone`.
 _LANE = 80
 
 
@@ -41,7 +41,7 @@ class Baseline:
         self.add(bucket, *sums)
 
     def at(self, time: int) -> tuple[float, float, float]:
-        """Anger's mean and standard deviation, and the topic cue's mean."""
+        """Anger's mean and standard deviation, and the topic feature's mean."""
         bucket, sums = time // BUCKET, self._sums
         if bucket == self._bucket:
             return self._value

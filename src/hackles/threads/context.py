@@ -9,21 +9,21 @@ from zlib import crc32
 from msgspec import Struct
 
 from hackles.schemas.emotions import UNIT
-from hackles.schemas.inputs import CUES, FEELINGS, HEAD_SPREAD, HEADS
+from hackles.schemas.inputs import FEELINGS, HEAD_SPREAD, HEADS, TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads.positions import Positions
-from hackles.threads.tone import CueSum, cue_count
+from hackles.threads.tone import FeatureSum, feature_count
 
 
 def _made_up(item_id: str) -> list[int]:
-    """Cues that could be any text's, and are always the same for one id."""
+    """Text features that could be any text's, and are always the same for one id."""
     random = Random(item_id)
     common = random.gauss()
     values = (
         0.5 + HEAD_SPREAD * (0.8 * common + 0.6 * random.gauss())
-        if cue in (*HEADS, "length")
-        else (cue in FEELINGS) * (0.002 + random.random() ** 12)
-        for cue in CUES
+        if feature in (*HEADS, "length")
+        else (feature in FEELINGS) * (0.002 + random.random() ** 12)
+        for feature in TEXT_FEATURES
     )
     return [round(UNIT * min(1, max(0, value))) for value in values]
 
@@ -41,7 +41,7 @@ class Seat(Struct, gc=False):
     exchange: int
     """How many replies in a row two people have now traded, not counting the first."""
     authors: int
-    cues: CueSum
+    text_features: FeatureSum
     on_arrival: tuple[float, ...] = ()
     new_repliers: int = 0
     seconds_to_last_reply: float = nan
@@ -61,35 +61,40 @@ class Context:
 
     def __init__(self) -> None:
         self.seats: dict[str, Seat] = {}
-        self._written: dict[int | None, CueSum] = {}
-        self._received: dict[int, CueSum] = defaultdict(int)
-        self._branches: dict[int, CueSum] = defaultdict(int)
+        self._written: dict[int | None, FeatureSum] = {}
+        self._received: dict[int, FeatureSum] = defaultdict(int)
+        self._branches: dict[int, FeatureSum] = defaultdict(int)
         self._donors: list[Sequence[int]] = []
         self._exchanges = 0
         self._poster: int | None = None
         self._posted = nan
 
     def add_post(self, post: Entry) -> Sequence[int]:
-        """Returns the cues that stand for it."""
+        """Returns the text features that stand for it."""
         self._poster, self._posted = post.author, post.created_utc
-        return post.cues or _made_up(post.id)
+        return post.text_features or _made_up(post.id)
 
-    def cues_of(self, comment: Entry) -> Sequence[int]:
+    def text_features_of(self, comment: Entry) -> Sequence[int]:
         """Its own; or, if its text is gone, those of an earlier comment picked at random.
 
         A dump shows which comments were deleted later, and a live stream does not. A gap or a
         constant in their place would let a model see that.
         """
         donors = self._donors
-        if comment.cues:
-            donors.append(comment.cues)
-            return comment.cues
+        if comment.text_features:
+            donors.append(comment.text_features)
+            return comment.text_features
         if not donors:
             return _made_up(comment.id)
         return donors[crc32(comment.id.encode()) % len(donors)]
 
     def add(
-        self, comment: Entry, cues: Sequence[int], summed: CueSum, siblings: int, table: Positions
+        self,
+        comment: Entry,
+        text_features: Sequence[int],
+        summed: FeatureSum,
+        siblings: int,
+        table: Positions,
     ) -> None:
         """Call it once the comment is in `table`."""
         author, time, position = comment.author, comment.created_utc, len(table) - 1
@@ -112,7 +117,7 @@ class Context:
             time - self._posted,
             author == self._poster,
             parent is not None and parent.author == self._poster,
-            cue_count(earlier),
+            feature_count(earlier),
             seat.exchange,
             siblings,
             parent.created_utc - self._posted if parent else nan,
@@ -120,14 +125,14 @@ class Context:
             table.share_within(3600),
             table.share_within(4 * 3600),
             table.seconds_for(5),
-            *cues,
+            *text_features,
         )
 
     def changing(self, seat: Seat, table: Positions) -> tuple[float, ...]:
         """The last of the inputs in `CHANGING`, from `branch_share` on."""
         comments, authors = len(table), table.authors
         return (
-            cue_count(self._branches[seat.branch]) / comments,
+            feature_count(self._branches[seat.branch]) / comments,
             self._exchanges / comments,
             authors / comments,
             authors - seat.authors,
@@ -135,12 +140,12 @@ class Context:
             seat.seconds_to_last_reply,
         )
 
-    def sums(self, seat: Seat) -> tuple[CueSum, CueSum, CueSum, CueSum]:
+    def sums(self, seat: Seat) -> tuple[FeatureSum, FeatureSum, FeatureSum, FeatureSum]:
         """The author's other comments, replies to the author, the parent's author's comments,
         and the rest of the branch."""
         return (
-            self._written[seat.author] - seat.cues,
+            self._written[seat.author] - seat.text_features,
             self._received.get(seat.author, 0),
             self._written.get(seat.parent_author, 0),
-            self._branches[seat.branch] - seat.cues,
+            self._branches[seat.branch] - seat.text_features,
         )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hackles.schemas import inputs
 from hackles.schemas.emotions import UNIT
-from hackles.threads.tone import CueSum, Tone, cue_means, means
+from hackles.threads.tone import FeatureSum, Tone, feature_means, means
 
 VERSION = 1
 NUMBERS = (
@@ -54,8 +54,8 @@ class Snapshot(Struct, gc=False):
     tones: tuple[Tone, ...]
     """In the order of `TONES`."""
     context: tuple[float, ...]
-    """In the order of `ON_ARRIVAL`, `CUES` and `CHANGING`."""
-    cues: tuple[CueSum, ...]
+    """In the order of `ON_ARRIVAL`, `TEXT_FEATURES` and `CHANGING`."""
+    text_features: tuple[FeatureSum, ...]
     """In the order of `SETS`."""
     heat: float = 0.0
     """It rests on forecasts, so it is set after the rest."""
@@ -75,11 +75,11 @@ def feature_columns(snapshots: Sequence[Snapshot]) -> dict[str, NDArray[Any]]:
 
 def input_matrix(snapshots: Sequence[Snapshot]) -> NDArray[np.float32]:
     """A column for each of `INPUTS`, cut to eight significant bits, which halves their storage."""
-    rows, first_cue = len(snapshots), len(inputs.ON_ARRIVAL)
+    rows, first_feature = len(snapshots), len(inputs.ON_ARRIVAL)
     tables = _matrix([s.numbers for s in snapshots])[:, _FROM_TABLES]
     context = _matrix([s.context for s in snapshots])
-    context[:, first_cue : first_cue + len(inputs.CUES)] /= UNIT
-    averages, sizes = cue_means(list(chain.from_iterable([s.cues for s in snapshots])))
+    context[:, first_feature : first_feature + len(inputs.TEXT_FEATURES)] /= UNIT
+    averages, sizes = feature_means(list(chain.from_iterable([s.text_features for s in snapshots])))
     parts: list[NDArray[Any]] = [
         tables,
         context,

@@ -18,7 +18,7 @@ FEWEST_ANGRY = 3
 
 
 def usual_forecast(usual_topic: float) -> float:
-    """A subreddit's mean forecast, from its mean topic cue: a line fitted over 180 subreddits.
+    """A subreddit's mean forecast, from its mean topic feature: a line fitted over 180 subreddits.
 
     >>> round(usual_forecast(0.5), 3)
     0.019
@@ -26,7 +26,7 @@ def usual_forecast(usual_topic: float) -> float:
     return 0.019 * exp(9.84 * (usual_topic - 0.5))
 
 
-class Reading(NamedTuple):
+class RecentComment(NamedTuple):
     id: str
     author: int
     created_utc: int
@@ -47,7 +47,7 @@ class Heat:
     def __init__(self) -> None:
         self.value = self.peak = self._sum = self._squares = 0.0
         self._time = 0
-        self._recent: list[Reading] = []
+        self._recent: list[RecentComment] = []
 
     def add(self, comment: Entry, forecast: float) -> bool:
         """Whether it may raise an alert: it is angry, and the anger is not one person's alone.
@@ -61,7 +61,7 @@ class Heat:
         z, angry = ANGER_WEIGHT * deviations, deviations >= ANGRY
         if comment.usual_topic:
             times = forecast / usual_forecast(comment.usual_topic)
-            topic = (comment.cues[TOPIC] / UNIT - comment.usual_topic) / HEAD_SPREAD
+            topic = (comment.text_features[TOPIC] / UNIT - comment.usual_topic) / HEAD_SPREAD
             z += FORECAST_WEIGHT * (times - 1) + TOPIC_WEIGHT * topic
         elapsed = max(0, comment.created_utc - self._time)
         decay = 0.5 ** (1 / HALF_LIFE_COMMENTS + elapsed / HALF_LIFE_SECONDS)
@@ -70,26 +70,28 @@ class Heat:
         self._squares = self._squares * decay * decay + 1
         self.value = self._sum / sqrt(self._squares + DOUBT)
         self.peak = max(self.peak, self.value)
-        self._recent.append(Reading(comment.id, comment.author, self._time, anger, angry, times))
+        self._recent.append(
+            RecentComment(comment.id, comment.author, self._time, anger, angry, times)
+        )
         del self._recent[:-RECENT]
         if not angry:
             return False
-        authors = [reading.author for reading in self._recent if reading.angry]
+        authors = [one.author for one in self._recent if one.angry]
         return len(authors) >= FEWEST_ANGRY and len(set(authors)) > 1
 
     def explain(self, comment: Entry) -> tuple[list[str], str]:
         """Reasons, and the angriest recent comment's id."""
         recent = self._recent
-        angry = [reading for reading in recent if reading.angry]
-        people = len({reading.author for reading in angry})
-        mean = sum(reading.anger for reading in recent) / len(recent)
+        angry = [one for one in recent if one.angry]
+        people = len({one.author for one in angry})
+        mean = sum(one.anger for one in recent) / len(recent)
         reasons = [
             f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
             f"in {duration(angry[-1].created_utc - angry[0].created_utc)}",
             f"Anger averages {mean:.2f} in them; "
             f"{comment.usual_anger:.2f} is usual in r/{comment.subreddit}",
         ]
-        times = sum(reading.times_usual_forecast for reading in recent) / len(recent)
+        times = sum(one.times_usual_forecast for one in recent) / len(recent)
         if times >= 1.5:
             reasons.append(f"They are {times:.1f} times as likely as usual to split the votes")
-        return reasons, max(angry, key=lambda reading: reading.anger).id
+        return reasons, max(angry, key=lambda one: one.anger).id

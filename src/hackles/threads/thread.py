@@ -6,7 +6,7 @@ from hackles.threads.context import Context
 from hackles.threads.features import Snapshot
 from hackles.threads.heat import Heat
 from hackles.threads.positions import Positions
-from hackles.threads.tone import CUES_SHIFT, means, size, tone_of
+from hackles.threads.tone import FEATURES_SHIFT, means, size, tone_of
 from hackles.threads.tree import Tree
 
 START: Order = (0, 0, 0, "")
@@ -44,15 +44,15 @@ class Thread:
         self.last, self.subreddit = entry.order, entry.subreddit
         self.applied += 1
         if entry.kind == Kind.POST:
-            cues = self.context.add_post(entry)
-            self.tree.add_post(entry.created_utc, tone_of(entry.emotions, cues))
+            text_features = self.context.add_post(entry)
+            self.tree.add_post(entry.created_utc, tone_of(entry.emotions, text_features))
             return None
-        cues = self.context.cues_of(entry)
-        tone = tone_of(entry.emotions, cues)
+        text_features = self.context.text_features_of(entry)
+        tone = tone_of(entry.emotions, text_features)
         self.positions.append(entry.author, entry.created_utc, tone)
         self.tree.add(entry.id, entry.parent_id, entry.created_utc, tone)
         siblings = size(self.tree.nodes[entry.parent_id].below[0]) - 1
-        self.context.add(entry, cues, tone >> CUES_SHIFT, siblings, self.positions)
+        self.context.add(entry, text_features, tone >> FEATURES_SHIFT, siblings, self.positions)
         return self.snapshot(entry.id, len(self.positions) - 1, 0, entry.at)
 
     def alert(self, entry: Entry) -> Alert:
@@ -92,11 +92,11 @@ class Thread:
                 *context.changing(seat, self.positions),
             ),
             (
-                parent.tone >> CUES_SHIFT,
-                self.positions.total >> CUES_SHIFT,
+                parent.tone >> FEATURES_SHIFT,
+                self.positions.total >> FEATURES_SHIFT,
                 *context.sums(seat),
-                descendants >> CUES_SHIFT,
-                tone_after >> CUES_SHIFT,
+                descendants >> FEATURES_SHIFT,
+                tone_after >> FEATURES_SHIFT,
             ),
         )
 

@@ -1,8 +1,8 @@
-"""Sums of emotions and cues over sets of comments.
+"""Sums of emotions and text features over sets of comments.
 
 A sum is one Python integer with a 64-bit lane for each emotion, one for the number of scored
-comments, one for each summed cue and one for the number of all comments. Adding or subtracting two
-sets is then a single exact operation, and sums are shared between snapshots without copying.
+comments, one for each summed feature and one for the number of all comments. Adding or subtracting
+two sets is then one exact operation, and sums are shared between snapshots without copying.
 """
 
 import struct
@@ -15,18 +15,18 @@ from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.inputs import SUMMED
 
 Tone = int
-CueSum = int
-"""The upper lanes of a `Tone`: the cues, and the number of all comments."""
-_SCORED, _CUES = len(EMOTIONS), len(SUMMED)
-_LANES = struct.Struct(f"<{_SCORED + _CUES + 2}Q")
-CUES_SHIFT = 64 * (_SCORED + 1)
-_COMMENTS_SHIFT = CUES_SHIFT + 64 * _CUES
+FeatureSum = int
+"""The upper lanes of a `Tone`: the text features, and the number of all comments."""
+_SCORED, _FEATURES = len(EMOTIONS), len(SUMMED)
+_LANES = struct.Struct(f"<{_SCORED + _FEATURES + 2}Q")
+FEATURES_SHIFT = 64 * (_SCORED + 1)
+_COMMENTS_SHIFT = FEATURES_SHIFT + 64 * _FEATURES
 _UNSCORED = (0,) * _SCORED
 
 
-def tone_of(emotions: Sequence[int], cues: Sequence[int] = (0,) * _CUES) -> Tone:
+def tone_of(emotions: Sequence[int], text_features: Sequence[int] = (0,) * _FEATURES) -> Tone:
     """One comment's. Without emotions it counts as a comment, and in no mean of emotions."""
-    lanes = _LANES.pack(*emotions or _UNSCORED, bool(emotions), *cues[:_CUES], 1)
+    lanes = _LANES.pack(*emotions or _UNSCORED, bool(emotions), *text_features[:_FEATURES], 1)
     return int.from_bytes(lanes, "little")
 
 
@@ -34,8 +34,8 @@ def size(tone: Tone) -> int:
     return tone >> _COMMENTS_SHIFT
 
 
-def cue_count(cues: CueSum) -> int:
-    return cues >> 64 * _CUES
+def feature_count(text_features: FeatureSum) -> int:
+    return text_features >> 64 * _FEATURES
 
 
 def means(tones: Sequence[Tone]) -> NDArray[np.float64]:
@@ -47,9 +47,9 @@ def means(tones: Sequence[Tone]) -> NDArray[np.float64]:
     return _means(_lanes(tones, _LANES.size)[:, : _SCORED + 1])
 
 
-def cue_means(sums: Sequence[CueSum]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+def feature_means(sums: Sequence[FeatureSum]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
     """A row of means for each sum, NaN where the set is empty; and the sizes of the sets."""
-    lanes = _lanes(sums, 8 * (_CUES + 1))
+    lanes = _lanes(sums, 8 * (_FEATURES + 1))
     return _means(lanes), lanes[:, -1]
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from hackles.agents.alerting.alerter import DAY, HOUR, Alerter
-from hackles.agents.alerting.messages import Wording
-from hackles.agents.alerting.moderation import Patrol
+from hackles.agents.alerting.messages import MessageWriter
+from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Action, Scope, handling
 from hackles.schemas.records import Checkpoint
@@ -44,7 +44,11 @@ class Team:
         """A new alerter each time: it must remember by the store alone."""
         self.see([], now)
         alerter = Alerter(
-            self.incidents, Thresholds(self.policies), Wording("http://c"), lambda _: [], WATCH
+            self.incidents,
+            Thresholds(self.policies),
+            MessageWriter("http://c"),
+            lambda _: [],
+            WATCH,
         )
         return [(message.kind, *message.thread_ids) for message in alerter.run(now)]
 
@@ -161,7 +165,9 @@ def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):
 def test_a_stalled_feed_is_told_once_but_not_at_a_restart(team):
     team = team()
     team.see([], NOON)
-    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [], WATCH)
+    alerter = Alerter(
+        team.incidents, Thresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
+    )
     told = [[m.kind for m in alerter.run(NOON + n)] for n in (HOUR, HOUR + 600, 5 * HOUR)]
     assert told == [[], ["stall"], []]
 
@@ -176,20 +182,22 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     entry |= {"target_fullname": "t1_cq1", "target_permalink": "/r/testing/comments/c/title/cq1/"}
     reddit.mod_log = [entry, {"action": "banuser", "created_utc": NOON}] if log else None
     client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="password")
-    patrol = Patrol(client, team.incidents, Newsdesk(team.store, DAY), WATCH)
+    poller = ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY), WATCH)
     for later in (10, 70):
-        patrol.run(NOON + later)
+        poller.run(NOON + later)
     assert team.told(NOON + 80) == [("alert", "c")]
     done = sorted((row["thread_id"], row["action"]) for row in rows(team.store, "actions"))
     assert done == [("a", "locked"), ("b", "removed"), ("c", "removed_comment")][: 2 + log]
     reddit.publish([post("a", locked=False)])
-    patrol.run(NOON + 130)
+    poller.run(NOON + 130)
     assert not handling(team.incidents.actions(["a"])["a"]).locked
 
 
 def test_a_feed_that_lags_but_moves_has_not_stalled(team):
     team = team()
-    alerter = Alerter(team.incidents, Thresholds(team.policies), Wording(""), lambda _: [], WATCH)
+    alerter = Alerter(
+        team.incidents, Thresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
+    )
     for now in range(NOON, NOON + 2 * HOUR, 500):
         team.see([], now - 700)
         assert alerter.run(now) == []
@@ -210,7 +218,9 @@ def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
     team.flare("real", NOON + 100, 20)
     team.flare("theirs", NOON + 100, subreddit="elsewhere")
     scope, thresholds = Scope(["testing"], "watch"), Thresholds(team.policies)
-    sent = Alerter(team.incidents, thresholds, Wording(""), lambda _: ["a"], scope).run(NOON + 130)
+    sent = Alerter(team.incidents, thresholds, MessageWriter(""), lambda _: ["a"], scope).run(
+        NOON + 130
+    )
     assert [message.id for message in sent] == ["alert-real"]
 
 
@@ -218,5 +228,5 @@ def test_a_wrong_password_does_not_stop_the_monitoring(team, reddit, caplog):
     team, reddit.token_status = team(), 401
     team.flare("a", NOON)
     client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="wrong")
-    Patrol(client, team.incidents, Newsdesk(team.store, DAY), WATCH).run(NOON + 10)
+    ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY), WATCH).run(NOON + 10)
     assert "refused the credentials" in caplog.text

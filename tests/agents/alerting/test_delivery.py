@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hackles.agents.alerting import notifier as notifier_module
-from hackles.agents.alerting.messages import Wording, defused
+from hackles.agents.alerting.messages import MessageWriter, defused
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.store import Incidents
 from hackles.app.alerts import Routing
@@ -29,7 +29,7 @@ from tests.support.records import ANGRY, DAY, T0, dump, eventually, post, quarre
 TITLE = "@everyone <!channel> <@123> [click](https://a.example) **bold** u/someone " + "😀" * 300
 LINK = "https://www.reddit.com/r/testing/comments/t1/_/c1/?context=3"
 INCIDENT = Incident("t1", "testing", TITLE, T0, 4.0, ["It is angry"], LINK, 4.0, 4.0, T0, 0)
-WORDING = Wording("http://127.0.0.1:8470")
+WRITER = MessageWriter("http://127.0.0.1:8470")
 LIVE_MARKUP = re.compile(r"@|<|\]\(|\*|://a|\bu/")
 
 
@@ -40,7 +40,7 @@ def test_a_title_can_neither_ping_nor_format_nor_link(title):
 
 
 def test_a_digest_of_many_fits_the_smallest_limit():
-    digest = WORDING.digest([INCIDENT] * 40, datetime(2026, 1, 1), T0)
+    digest = WRITER.digest([INCIDENT] * 40, datetime(2026, 1, 1), T0)
     assert len((digest.subject + digest.text).encode("utf-16-le")) / 2 < 1950
     assert digest.text.count(LINK) + int(re.search(r"And (\d+) more", digest.text)[1]) == 40
 
@@ -61,7 +61,7 @@ def test_every_route_gets_a_safe_message_with_both_links(chat, reddit, monkeypat
     ]
     settings = load_settings(notify=addresses, modmail=True, reddit_password="password")
     for route in Routing(settings).of("testing"):
-        route.send(WORDING.alert(INCIDENT, T0))
+        route.send(WRITER.alert(INCIDENT, T0))
     discord, slack, by_apprise, hook = chat.accepted
     assert discord.path.endswith("?thread_id=7&wait=true")
     assert discord.json["allowed_mentions"] == {"parse": []}
@@ -98,7 +98,7 @@ def outbox(new_store, chat, monkeypatch):
     monkeypatch.setattr(notifier_module, "LONGEST_WAIT", 0)
     store, slow = Incidents(new_store().client), chat.url.replace("http", "json") + "/slow"
     routing = Routing(Settings(notify=[slow], webhook=f"{chat.url}/hook", webhook_secret=SECRET))
-    message = WORDING.alert(INCIDENT, T0)
+    message = WRITER.alert(INCIDENT, T0)
     message.routes = routing.names("testing")
     store.add_messages([message, message])
     with closing(Notifier(store, routing.find, Scope(["testing"]))) as notifier:

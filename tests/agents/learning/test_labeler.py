@@ -38,7 +38,7 @@ def test_each_live_comment_is_fetched_once_when_due(reddit, client, store):
     assert labeler(client, store).fetch(DUE - 1).labels == []
     found = labeler(client, store).fetch(DUE)
     labels = found.labels
-    assert [(one.id, one.what) for one in found.news] == [("c1", "deleted")]
+    assert [(one.id, one.what) for one in found.updates] == [("c1", "deleted")]
     expected = {f"c{n}": bool(n % 2) for n in range(250)} | {"c0": None, "c1": None}
     assert {label.id: label.controversial for label in labels} == expected
     store.add_labels(labels)

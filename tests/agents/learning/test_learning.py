@@ -13,6 +13,7 @@ from hackles.agents.learning.trainer import Trainer
 from hackles.analysis.backtest import backtest
 from hackles.analysis.explain import Explainer
 from hackles.app.models import load_versions
+from hackles.app.stores import REPORTS
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Label
 from hackles.storage.exports import read_report
@@ -124,7 +125,7 @@ def test_a_dump_without_flags_gets_forecasts_and_no_labels(new_store, reader):
     assert len(forecasts(store)) == 4 * len(FLAGS)
     assert rows(store, "labels") == []
     with pytest.raises(HacklesError, match="Nothing to measure"):
-        backtest(partial(read_report, store.client), True, policies())
+        backtest(partial(read_report, REPORTS, store.client), True, policies())
 
 
 def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):
@@ -141,7 +142,7 @@ def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):
 def test_only_a_better_model_is_promoted_and_any_can_be_rolled_back(new_store, reader):
     store = play(new_store(), reader, WORLD, learn=False)
     versions = load_versions(store)
-    trainer, now = Trainer(versions), versions.store.clock() + 1
+    trainer, now = Trainer(versions), versions.store.event_time() + 1
 
     def in_use():
         return versions.at(np.array([now - 1, now])).tolist()
@@ -165,14 +166,14 @@ def test_a_rule_that_stopped_holding_is_not_promoted(new_store, reader):
         new if new["created_utc"] > cut else old for old, new in zip(WORLD, changed, strict=True)
     ]
     versions = load_versions(play(new_store(), reader, records, learn=False))
-    run = Trainer(versions).retrain(versions.store.clock())
+    run = Trainer(versions).retrain(versions.store.event_time())
     assert (run.promoted, run.loss > run.incumbent_loss) == (False, True)
 
 
 @both_backends
 def test_contributions_add_up_to_the_stored_forecast(new_store, reader):
     store = play(new_store(), reader, WORLD)
-    explainer = Explainer(partial(read_report, store.client), load_versions(store).starter)
+    explainer = Explainer(partial(read_report, REPORTS, store.client), load_versions(store).starter)
     ids = [next(iter(FLAGS)), *[r["id"] for r in WORLD if r.get("body") == LINK][-3:]]
     found = rows(store, "comment-forecasts", ids=ids, horizons=[0, 5, 15, 60])
     assert sorted(row["id"] for row in found) == sorted(ids)
@@ -184,7 +185,7 @@ def test_contributions_add_up_to_the_stored_forecast(new_store, reader):
 
 def test_the_backtest_reports_what_the_store_holds(new_store, reader):
     store = play(new_store(), reader, WORLD)
-    report = backtest(partial(read_report, store.client), True, policies())
+    report = backtest(partial(read_report, REPORTS, store.client), True, policies())
     results = {(result.model, result.horizon): result for result in report.results}
     assert len(results) == 3 * 4 + 2
     made = [row for row in forecasts(store) if row["horizon"] == 15]

@@ -11,18 +11,18 @@ from types import SimpleNamespace
 import pytest
 
 from hackles.agents.alerting.alerter import Alerter
-from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.agents.retention.store import Erasures
 from hackles.app.stores import writing
-from hackles.schemas.erasure import target_name
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import Batch, Kind, News
+from hackles.schemas.events import Batch, ItemUpdate, Kind
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
 from hackles.storage.folder import Folder
 from hackles.storage.migrate import migrate
+from hackles.streams.reddit.references import target_name
 from tests.support.pushing import watching
 from tests.support.records import (
     ANGRY,
@@ -91,7 +91,9 @@ def test_live_text_goes_after_48_hours_and_all_else_stays(new_store, reader):
     young = [comment("young", "t2", then + 1200), comment("gone", "t2", then, "[removed]")]
     live(store, reader, old + young)
     incidents = Incidents(store.client)
-    Alerter(incidents, Thresholds(policies()), Wording(""), lambda _: [], Scope()).run(then + 20)
+    Alerter(incidents, Thresholds(policies()), MessageWriter(""), lambda _: [], Scope()).run(
+        then + 20
+    )
     before, people = numbers(store), authors(store)
     Erasures(store.client).sweep()
     kept = {row["id"] for row in rows(store, "comments") if row["body"] is not None}
@@ -106,8 +108,8 @@ def test_live_text_goes_after_48_hours_and_all_else_stays(new_store, reader):
 def test_a_deletion_takes_the_text_and_the_author_even_if_it_comes_first(new_store, reader):
     store, same = new_store(), {"time": NOW, "author": "synthetic_same"}
     shard = live(store, reader, [comment("kept", **same), comment("deleted", **same)])
-    news = [News(Kind.COMMENT, id, "", "deleted", NOW) for id in ("deleted", "late")]
-    shard.process(Batch([], NOW, news=news))
+    updates = [ItemUpdate(Kind.COMMENT, id, "", "deleted", NOW) for id in ("deleted", "late")]
+    shard.process(Batch([], NOW, updates=updates))
     Erasures(store.client).sweep()
     shard.process(batches([comment("deleted", **same), comment("late", **same)], 9)[0])
     found = {row["id"]: row for row in rows(store, "comments")}
@@ -153,7 +155,7 @@ def test_a_thread_is_counted_on_after_some_of_it_is_forgotten(new_store, reader)
 def test_a_replay_makes_live_items_the_users_own_unless_they_are_erased(new_store, reader):
     store, records = new_store(), [comment(), comment("deleted"), comment("unseen", "t2")]
     live(store, reader, records[:2]).process(
-        Batch([], T0, news=[News(Kind.COMMENT, "deleted", "", "deleted", T0)])
+        Batch([], T0, updates=[ItemUpdate(Kind.COMMENT, "deleted", "", "deleted", T0)])
     )
     erasures = Erasures(store.client)
     erasures.forget("thread/t2", whole=False)

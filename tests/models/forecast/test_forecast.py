@@ -15,9 +15,9 @@ from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import SHIPPED
 from hackles.models.forecast.learning import OnlineModel
 from hackles.models.forecast.reasons import THEMES, Facts, reasons
-from hackles.models.forecast.text_features import Heads, Reader, as_posted, in_units
-from hackles.models.text.scorer import load_scorer
-from hackles.schemas.inputs import CUES, INPUTS
+from hackles.models.forecast.text_features import Heads, TextReader, as_posted, in_units
+from hackles.models.text.loading import load_scorer
+from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import OnlineState
 from hackles.streams.reddit.parsing import to_event, to_label
 from tests.support.records import ANGRY, CALM, DAY, HASH, T0, comment
@@ -80,9 +80,11 @@ def test_a_reading_does_not_depend_on_its_batch_or_on_the_emotion_model(scorer):
     heads = Heads.load(SHIPPED)
     bodies = [r["body"] for r in DAY if "body" in r][:60]
     bodies += ["", "[deleted]", f"{CALM}\nEdit: {ANGRY}", ANGRY * 40]
-    together = Reader(scorer, scorer, heads).start(bodies)()
-    apart = Reader(load_scorer(device="cpu"), scorer, heads)
-    assert in_units(together.cues) == [in_units(apart.start([b])().cues)[0] for b in bodies]
+    together = TextReader(scorer, scorer, heads).start(bodies)()
+    apart = TextReader(load_scorer(device="cpu"), scorer, heads)
+    assert in_units(together.text_features) == [
+        in_units(apart.start([b])().text_features)[0] for b in bodies
+    ]
     assert in_units(together.emotions) == in_units(scorer.score(bodies))
     assert in_units(apart.start(bodies)().emotions) == in_units(together.emotions)
 
@@ -90,22 +92,27 @@ def test_a_reading_does_not_depend_on_its_batch_or_on_the_emotion_model(scorer):
 def test_the_heads_tell_a_retort_from_thanks(reader):
     retort, thanks = reader.start(
         ["No, you're wrong. That's not what it says at all.", CALM]
-    )().cues
-    assert retort[CUES.index("disputing")] > 0.6 > 0.5 > thanks[CUES.index("disputing")]
+    )().text_features
+    assert (
+        retort[TEXT_FEATURES.index("disputing")]
+        > 0.6
+        > 0.5
+        > thanks[TEXT_FEATURES.index("disputing")]
+    )
 
 
-def lessons(count, rate, seed=0):
+def examples(count, rate, seed=0):
     rng = random.Random(seed)
     terms = ([rng.gauss(0, 1) for _ in online.TERMS] for _ in range(count))
     return [(0, log(0.03 / 0.97), x, rng.random() < rate) for x in terms]
 
 
 def test_the_online_model_carries_on_exactly_from_its_json():
-    stream = lessons(2000, 0.03) + lessons(2000, 0.3)
+    stream = examples(2000, 0.03) + examples(2000, 0.3)
     whole, broken = OnlineModel(OnlineState("a")), OnlineModel(OnlineState("a"))
-    for number, lesson in enumerate(stream):
-        whole.learn(*lesson)
-        broken.learn(*lesson)
+    for number, example in enumerate(stream):
+        whole.learn(*example)
+        broken.learn(*example)
         if not number % 37:
             stored = msgspec.json.encode(broken.state(0))
             broken = OnlineModel(msgspec.json.decode(stored, type=OnlineState))
@@ -116,9 +123,9 @@ def test_the_online_model_carries_on_exactly_from_its_json():
 
 def test_drift_is_noticed_and_followed_and_calm_is_not_drift():
     model = OnlineModel(OnlineState("a"))
-    assert sum(model.learn(*lesson) for lesson in lessons(10_000, 0.03)) == 0
+    assert sum(model.learn(*example) for example in examples(10_000, 0.03)) == 0
     assert abs(model.state(0).level) < 0.25
-    assert sum(model.learn(*lesson) for lesson in lessons(1500, 0.15, seed=1)) > 0
+    assert sum(model.learn(*example) for example in examples(1500, 0.15, seed=1)) > 0
     assert model.state(0).level == pytest.approx(log(0.15 / 0.85 * 0.97 / 0.03), abs=0.35)
 
 

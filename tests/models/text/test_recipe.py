@@ -8,8 +8,9 @@ from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast, Roberta
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import read_card
 from hackles.models.forecast.recipe.starter import train_starter
-from hackles.models.forecast.text_features import Heads, Reader
+from hackles.models.forecast.text_features import Heads, TextReader
 from hackles.models.text import bundle
+from hackles.models.text.loading import load_scorer
 from hackles.models.text.recipe import (
     corpora,
     distil,
@@ -20,7 +21,6 @@ from hackles.models.text.recipe import (
     teacher,
     token_embeddings,
 )
-from hackles.models.text.scorer import load_scorer
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
 from hackles.schemas.errors import HacklesError
 from hackles.streams.files.decompressors import zstd
@@ -70,9 +70,9 @@ def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
     AutoModel.from_config(small).save_pretrained(folder / "small")
     for module, changes in {
         teacher: {"BASE": folder / "big"},
-        meanings: {"BASE": folder / "small"},
+        token_embeddings: {"BASE": folder / "small"},
         student: {"BASE": folder / "small", "LAYERS": 1, "NEURONS": 16},
-        lessons: {"VECTOR": 4},
+        examples: {"VECTOR": 4},
         distil: {"LINES": 2},
         export: {"CODE_BYTES": 2},
         recipe: {"hf_hub_download": lambda *_: bundle.SHIPPED / bundle.PIECES},
@@ -99,7 +99,7 @@ def test_the_starter_recipe_learns_wording_that_carries_to_a_held_out_subreddit(
     train_starter([str(dump(tmp_path / "in", records))], tmp_path / "work", tmp_path / "out")
     assert 0 < len(read_card(tmp_path / "out")["held_out"]) < 12
     scorer, heads = load_scorer(device="cpu"), Heads.load(tmp_path / "out")
-    contested = Reader(scorer, scorer, heads).start(BODIES)().cues[:, 0]
+    contested = TextReader(scorer, scorer, heads).start(BODIES)().text_features[:, 0]
     assert BODIES[contested.argmax()] == LINK
     assert load_starter(tmp_path / "out").name != load_starter().name
     with pytest.raises(HacklesError, match="at least 100 controversial"):

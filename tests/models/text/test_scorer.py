@@ -7,7 +7,8 @@ from transformers import BertConfig, BertForSequenceClassification, PreTrainedTo
 from hackles.models.text import bundle
 from hackles.models.text.buckets import Buckets
 from hackles.models.text.gpu import GpuNetwork
-from hackles.models.text.scorer import Scorer, load_scorer
+from hackles.models.text.loading import load_scorer
+from hackles.models.text.scorer import Scorer
 from hackles.models.text.windows import cut
 from hackles.schemas.emotions import ANGER, EMOTIONS, GOEMOTIONS, SEMEVAL
 from hackles.schemas.errors import HacklesError

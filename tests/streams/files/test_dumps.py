@@ -13,8 +13,8 @@ from hackles.schemas.events import DeadLetter
 from hackles.streams.files import unpacking
 from hackles.streams.files.decompressors import zstd
 from hackles.streams.files.dumps import read_dump
-from hackles.streams.files.lines import DamagedFileError
 from hackles.streams.files.ordering import Sorter
+from hackles.streams.files.unpacking import DamagedFileError
 from tests.support.records import DAY, HASH, T0, comment, dump, ndjson
 
 

@@ -234,8 +234,8 @@ def corpus(new):
 
 @pytest.mark.parametrize("new", [False, True])
 def test_convokit(new):
-    hindsight = dict.fromkeys(("is_submitter", "controversiality"))
-    clean = read(ndjson([record | hindsight for record in RECORDS]))
+    archived_outcome = dict.fromkeys(("is_submitter", "controversiality"))
+    clean = read(ndjson([record | archived_outcome for record in RECORDS]))
     (folder := Path("corpus")).mkdir()
     for name, data in corpus(new).items():
         (folder / name).write_bytes(data)

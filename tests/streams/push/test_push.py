@@ -87,9 +87,9 @@ def serving_pushes(keep=None):
         ({"action": "spamcomment", "target_fullname": "t1_c1"}, ["removed"]),
     ],
 )
-def test_what_an_item_tells(item, news):
+def test_what_an_item_tells(item, updates):
     batch, receipt = read(item)
-    assert ([one.what for one in batch.news], receipt.refused) == (news, 0)
+    assert ([one.what for one in batch.updates], receipt.refused) == (updates, 0)
     if "name" in item or "subreddit" in item:
         conforms(item, "Items")
 
@@ -99,7 +99,7 @@ def test_a_subreddit_in_any_spelling_is_taken_and_an_unclear_time_is_not():
     batch, receipt = read(
         comment(time=YESTERDAY, controversiality=0, retrieved_on=1000 * YESTERDAY)
     )
-    assert (batch.news, "milliseconds" in receipt.reasons[0].reason) == ([], True)
+    assert (batch.updates, "milliseconds" in receipt.reasons[0].reason) == ([], True)
 
 
 def test_a_retried_post_undoes_no_removal_and_an_approval_does(new_store, reader):
@@ -156,7 +156,7 @@ FIELDS += ["name", "action", "target_fullname", "kind", "data", "preview", "gall
 )
 def test_whatever_is_taken_can_pass_through_kafka(base, changes):
     batch, _ = read(base | changes)
-    record = wire.Record(1, wire.LIVE, batch.events, batch.tick, news=batch.news)
+    record = wire.Record(1, wire.LIVE, batch.events, batch.tick, updates=batch.updates)
     assert wire.decode(wire.encode(record)) == record
 
 
@@ -245,7 +245,7 @@ def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader, m
     assert [row["controversial"] for row in rows(store, "labels")] == [0, 1] * 5
     done = sorted(row["action"] for row in rows(store, "actions"))
     assert done == ["locked", "removed", "removed_comment"]
-    assert store.client.query("SELECT thread_id, removed FROM fates FINAL").result_rows == [
+    assert store.client.query("SELECT thread_id, removed FROM post_outcomes FINAL").result_rows == [
         ("t1", True)
     ]
     versions = load_versions(store)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Kind
-from hackles.streams.reddit.parsing import LONGEST_TEXT, parse_line, subreddit_name, to_event
+from hackles.streams.reddit.listings import parse_json
+from hackles.streams.reddit.parsing import LONGEST_TEXT, subreddit_name, to_event
 from tests.support.records import HASH, T0, comment, post
 
 JSON = st.recursive(
@@ -18,7 +19,7 @@ JSON = st.recursive(
 
 
 def event(record, escaped=True):
-    return to_event(parse_line(json.dumps(record).encode()), HASH, escaped=escaped)
+    return to_event(parse_json(json.dumps(record).encode()), HASH, escaped=escaped)
 
 
 @pytest.mark.parametrize(
@@ -102,12 +103,12 @@ def test_any_fields_give_a_storable_event_or_a_reason(changes):
 
 
 @given(st.binary() | st.sampled_from([b"[" * 10**5, b'{"a":' * 10**5, b"1" * 10**5]))
-def test_any_bytes_give_an_object_or_a_reason(line):
+def test_any_bytes_give_json_or_a_reason(line):
     try:
-        result = parse_line(line)
+        result = parse_json(line)
     except BadRecordError as error:
-        result = {"reason": str(error)}
-    assert isinstance(result, dict)
+        result = str(error)
+    assert isinstance(result, dict | list | str | int | float | None)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from math import sqrt
 
-from hackles.agents.alerting.messages import Wording
+from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import Thresholds
 from hackles.schemas.incidents import Incident, Message, Scope, handling
@@ -28,12 +28,12 @@ class Alerter:
         self,
         store: Incidents,
         thresholds: Thresholds,
-        wording: Wording,
+        writer: MessageWriter,
         routes: Callable[[str], list[str]],
         scope: Scope,
     ) -> None:
         """`routes` names those that are owed a subreddit's messages."""
-        self._store, self._thresholds, self._wording = store, thresholds, wording
+        self._store, self._thresholds, self._writer = store, thresholds, writer
         self._routes, self._scope = routes, scope
         self._clock = self._clock_moved = self._next_tone = 0
 
@@ -81,7 +81,7 @@ class Alerter:
             if before and before.kind != "digest":
                 if before.kind == "worse" or not _is_worse(incident, before, now):
                     continue
-                message = self._wording.worse(incident, before, now)
+                message = self._writer.worse(incident, before, now)
             else:
                 # A new alert has just passed the threshold. An older one must still be past it.
                 fresh = not before and incident.at >= now - STALE_SECONDS
@@ -89,7 +89,7 @@ class Alerter:
                 heat = incident.peak_heat if fresh else incident.heat
                 if heat < max(floor, _bar(policy, threshold, spent, week)):
                     continue
-                message = self._wording.alert(incident, now)
+                message = self._writer.alert(incident, now)
             last[incident.thread_id], spent = message, spent + 1
             yield message
 
@@ -98,7 +98,7 @@ class Alerter:
             due = policy.local(now - DAY).replace(hour=policy.digest_hour, minute=0, second=0)
         held = [one for one in open_ if one.thread_id not in last and one.at < due.timestamp()]
         if held:
-            digest = self._wording.digest(sorted(held, key=lambda one: -one.peak_heat), due, now)
+            digest = self._writer.digest(sorted(held, key=lambda one: -one.peak_heat), due, now)
             if all(message.id != digest.id for message in told):
                 yield digest
 
@@ -118,7 +118,7 @@ class Alerter:
                 and not any(m.kind == "tone" and m.at > now - DAY for m in told[name.lower()])
                 and not self._thresholds.policies.of(name).is_quiet(now)
             ):
-                yield self._wording.tone(name, comments, mean, usual, now)
+                yield self._writer.tone(name, comments, mean, usual, now)
 
     def _stall(self, told: list[Message], now: int) -> Iterator[Message]:
         clock, policies = self._store.feed_clock(self._scope.shard), self._thresholds.policies
@@ -126,7 +126,7 @@ class Alerter:
             self._clock, self._clock_moved = clock, now
         if not clock > now - WEEK or now - self._clock_moved < STALL_SECONDS:
             return
-        message, teams = self._wording.stall(clock, now), self._scope.subreddits or policies.own
+        message, teams = self._writer.stall(clock, now), self._scope.subreddits or policies.own
         awake = [name for name in teams or [""] if not policies.of(name).is_quiet(now)]
         if awake and all(one.id != message.id and one.at <= now - STALLS_APART for one in told):
             message.routes = sorted({route for name in awake for route in self._routes(name)})

@@ -20,7 +20,7 @@ def defused(text: str, longest: int = LONGEST_TITLE) -> str:
     return _LINKING.sub(lambda mark: "․" if mark[0] == "." else "∕", text)
 
 
-class Wording(NamedTuple):
+class MessageWriter(NamedTuple):
     console: str
     """Its address, without a final slash."""
 

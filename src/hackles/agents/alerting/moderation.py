@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Collection
 
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.streams.reddit.client import IDS_A_REQUEST, Reddit, UnavailableError
-from hackles.streams.reddit.listings import things
-from hackles.streams.reddit.outcomes import logged, news_of
+from hackles.streams.reddit.listings import listed_records
+from hackles.streams.reddit.outcomes import logged, updates_of
 
 log = logging.getLogger(__name__)
 WARM = 2.0  # heat: a thread is known to be closed before it would alert
@@ -19,11 +19,13 @@ LOGS_A_ROUND = 2
 CATCH_UP_SECONDS = 86_400
 
 
-class Patrol:
+class ModerationPoller:
     """A round takes four requests at most."""
 
-    def __init__(self, reddit: Reddit, store: Incidents, desk: Newsdesk, scope: Scope) -> None:
-        self._reddit, self._store, self._desk, self._scope = reddit, store, desk, scope
+    def __init__(
+        self, reddit: Reddit, store: Incidents, handler: UpdateHandler, scope: Scope
+    ) -> None:
+        self._reddit, self._store, self._handler, self._scope = reddit, store, handler, scope
         self._turns: deque[str] = deque()
         self._refused: set[str] = set()
         self._posts_read_to = 0
@@ -43,16 +45,16 @@ class Patrol:
 
     def _read_log(self, subreddit: str) -> None:
         try:
-            entries = things(self._reddit.get_once(f"/r/{subreddit}/about/log/", limit=500))
+            entries = listed_records(self._reddit.get_once(f"/r/{subreddit}/about/log/", limit=500))
         except UnavailableError:
             log.info("This account may not read r/%s's mod log", subreddit)
             self._refused.add(subreddit)
             return
-        self._desk.file([one for e in entries for one in logged(e, int(e["created_utc"]))])
+        self._handler.file([one for e in entries for one in logged(e, int(e["created_utc"]))])
 
     def _read_settled_posts(self, now: int) -> None:
         """Each is read once more when its comments' labels are: it may be deleted or removed."""
-        end = now - self._desk.delay
+        end = now - self._handler.delay
         due = self._store.live_posts(max(self._posts_read_to, end - CATCH_UP_SECONDS), end)
         due = [post for post in due if self._scope.covers(post[1])][:IDS_A_REQUEST]
         self._read_posts([post_id for post_id, *_ in due], now)
@@ -61,4 +63,4 @@ class Patrol:
     def _read_posts(self, ids: Collection[str], now: int) -> None:
         """Anyone can see a lock, a deletion and most removals on the post itself."""
         posts = self._reddit.info([f"t3_{post_id}" for post_id in ids])
-        self._desk.file([one for post in posts for one in news_of(post, now)])
+        self._handler.file([one for post in posts for one in updates_of(post, now)])

@@ -1,7 +1,6 @@
 """Empties the outbox. A message is recorded as sent after it went, so a kill may repeat one."""
 
 import logging
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
@@ -34,7 +33,10 @@ class Notifier:
         """Starts the deliveries that are due, and returns how many are owed in all."""
         for name in [name for name, sending in self._sending.items() if sending.done()]:
             self._sending.pop(name).result()
-        owed, now = [one for one in self._store.owed() if self._is_mine(*one[:2])], time.time()
+        owed, now = (
+            [one for one in self._store.owed() if self._is_mine(*one[:2])],
+            self._store.clock.now(),
+        )
         for message, delivery, stored_at in owed:
             if delivery.route not in self._sending and delivery.next_at <= now:
                 self._sending[delivery.route] = in_background(
@@ -57,7 +59,7 @@ class Notifier:
         return bool(self._find("", delivery.route))
 
     def _attempt(self, message: Message, delivery: Delivery, stored_at: int) -> None:
-        now, route = int(time.time()), self._find(message.subreddit, delivery.route)
+        now, route = self._store.clock.now(), self._find(message.subreddit, delivery.route)
         delivery = replace(delivery, attempts=delivery.attempts + 1, state="dropped")
         if not route:
             delivery.problem = "the route is no longer in use"
@@ -74,7 +76,7 @@ class Notifier:
                 delivery.state, delivery.problem = "waiting", type(error).__name__
                 if isinstance(error, HacklesError):  # any other's text may hold the address
                     delivery.problem = str(error)
-                delivery.next_at = int(time.time()) + pause
+                delivery.next_at = self._store.clock.now() + pause
         if delivery.problem:
             outcome = "will be tried again" if delivery.state == "waiting" else "is dropped"
             log.warning("%s to %s %s: %s", message.id, delivery.route, outcome, delivery.problem)

@@ -1,6 +1,5 @@
 """Incidents, what the team did about them, and the outbox."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -141,7 +140,7 @@ class Incidents(Database):
         return [Message(*row) for row in rows]
 
     def add_messages(self, messages: Sequence[Message]) -> None:
-        rows = [(*astuple(message), int(time.time())) for message in messages]
+        rows = [(*astuple(message), self.clock.now()) for message in messages]
         self._insert("messages", (*Message.__struct_fields__, "stored_at"), rows)
 
     def owed(self) -> list[tuple[Message, Delivery, int]]:

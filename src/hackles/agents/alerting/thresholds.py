@@ -1,7 +1,5 @@
 """Each subreddit's alert threshold: its setting, moved by the team's verdicts."""
 
-import time
-
 from hackles.agents.alerting.store import Incidents
 from hackles.schemas.policy import Policies
 
@@ -20,9 +18,9 @@ class Thresholds:
         self._expiry = 0.0
 
     def refresh(self, now: bool = False) -> None:
-        if self._store and (now or time.monotonic() >= self._expiry):
+        if self._store and (now or self._store.clock.monotonic() >= self._expiry):
             self._verdicts = self._store.verdicts(LATEST_VERDICTS)
-            self._expiry = time.monotonic() + FRESH_SECONDS
+            self._expiry = self._store.clock.monotonic() + FRESH_SECONDS
 
     def of(self, subreddit: str) -> float:
         useful, false = self._verdicts.get(subreddit.lower(), (0, 0))

@@ -92,7 +92,7 @@ def _batches(records: list[wire.Record], source: str) -> Iterator[Batch]:
                 record.gaps,
                 "",
                 record.labels,
-                record.news,
+                record.updates,
             )
         )
         if len(batch.events) >= BATCH_EVENTS or record is records[-1]:

@@ -1,6 +1,5 @@
 """The commit order. No other module knows it."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
@@ -10,17 +9,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from hackles.agents.alerting.thresholds import Thresholds
-from hackles.agents.ingest.enricher import Stamper
-from hackles.agents.ingest.tombstones import Gate
-from hackles.agents.ingest.updates import Newsdesk
+from hackles.agents.ingest.baselines import BaselineEnricher
+from hackles.agents.ingest.tombstones import TombstoneFilter
+from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.retention.store import Erasures
-from hackles.models.forecast.text_features import Reader, Reading
+from hackles.models.forecast.text_features import Reading, TextReader
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
 from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
-from hackles.storage.journal import Store, precedence
+from hackles.storage.journal import Store
 from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
 
@@ -48,11 +47,11 @@ class Shard:
     def __init__(
         self,
         store: Store,
-        reader: Reader,
+        reader: TextReader,
         forecaster: Forecaster,
         checkpoint: Checkpoint,
         thresholds: Thresholds,
-        desk: Newsdesk,
+        handler: UpdateHandler,
         text_seconds: int,
         announce: Announce,
         shared: bool = False,
@@ -62,9 +61,13 @@ class Shard:
         self.counts: Counter[str] = Counter()
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce, network = announce, reader.scorer.network
-        self._stamper = Stamper(store, network.name, network.typical_anger, shared)
+        self._enricher = BaselineEnricher(store, network.name, network.typical_anger, shared)
         self._engine = Engine(forecaster.starter_probabilities, thresholds.of)
-        self._thresholds, self._desk, self._gate = thresholds, desk, Gate(Erasures(store.client))
+        self._thresholds, self._handler, self._tombstones = (
+            thresholds,
+            handler,
+            TombstoneFilter(Erasures(store.client, store.clock)),
+        )
         self._text_seconds = text_seconds if checkpoint.live else 0
         thresholds.refresh()
         if checkpoint.batch:
@@ -99,7 +102,7 @@ class Shard:
         # 1. Set bad records and labels aside, and drop events already seen.
         self._store.require_room()
         self._store.add_dead_letters(batch.dead_letters)
-        self._store.add_labels(self._gate.labels(batch.labels))
+        self._store.add_labels(self._tombstones.labels(batch.labels))
         seen = self._store.known(batch.events)
         seen.update((event.kind, event.id) for event in uncommitted)
         events: list[Event] = []
@@ -109,24 +112,31 @@ class Shard:
             seen.add((event.kind, event.id))
         self.counts["dead letters"] += len(batch.dead_letters)
         self.counts["repeats"] += len(repeats)
-        # 2. Score emotions, and read cues.
+        # 2. Score emotions, and read text features.
         return _Admitted(
             batch, events, repeats, self._reader.start([event.text for event in events])
         )
 
     def _commit(self, admitted: _Admitted) -> None:
         batch, scored, repeats, read = admitted
-        reading, passed = read(), self._gate.events(scored)  # as late as can be: scoring takes time
+        reading, passed = (
+            read(),
+            self._tombstones.events(scored),
+        )  # as late as can be: scoring takes time
         events = [event for event in passed if event]
         self.counts["forgotten"] += len(scored) - len(events)
         rows = [row for row, event in enumerate(passed) if event]
-        entries = self._stamper.stamp(events, Reading._make(part[rows] for part in reading))
+        entries = self._enricher.stamp(events, Reading._make(part[rows] for part in reading))
         self._queue(entries, repeats)
-        # 3. Texts, then the journal, then news. An event counts as seen once it is in the journal.
-        own = [] if self.checkpoint.live else self._gate.unerased(self._store.passing(repeats))
+        # 3. Texts, then the journal, then updates. An event in the journal counts as seen.
+        own = (
+            []
+            if self.checkpoint.live
+            else self._tombstones.unerased(self._store.expiring_texts(repeats))
+        )
         self._store.add_texts(events + own, self._text_seconds)
         self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
-        self._desk.file(batch.news, self.checkpoint.live)
+        self._handler.file(batch.updates, self.checkpoint.live)
         # 4 and 5. Run the engine, and store what it derives.
         clock = max(batch.tick, self.checkpoint.clock)
         self._emit(clock)
@@ -143,7 +153,7 @@ class Shard:
             order = entry.order
             earliest[entry.thread_id] = min(order, earliest.get(entry.thread_id, order))
         stale = {t: order for t, order in earliest.items() if not self._engine.follows(t, order)}
-        for thread_id in filter(self._engine.holds, self._gate.threads_changed()):
+        for thread_id in filter(self._engine.holds, self._tombstones.threads_changed()):
             after = self.checkpoint.clock + 1, 0, 0, ""
             stale[thread_id] = min(after, earliest.get(thread_id, after))
         # The partition's last owner may have stored these without telling, and may still be at it.
@@ -179,7 +189,7 @@ class Shard:
 
         live, size = self.checkpoint.live, len(snapshots)
         keys = column("id", "horizon", "at")
-        keys["precedence"] = precedence(np.array([s.entries for s in snapshots]), live)
+        keys["precedence"] = self._store.precedence(np.array([s.entries for s in snapshots]), live)
         thread, created = column("thread_id"), column("created_utc")
         described = {"feature_version": np.full(size, features.VERSION)}
         self._store.add_snapshots(keys | thread | described | features.feature_columns(snapshots))
@@ -210,7 +220,10 @@ class Shard:
     def _save(self, **changes: object) -> None:
         self.checkpoint = replace(self.checkpoint, batch=self.checkpoint.batch + 1, **changes)
         self._store.add_checkpoint(self.checkpoint)
-        due = self.checkpoint.finished or time.monotonic() >= self._next_progress
+        due = self.checkpoint.finished or self._store.clock.monotonic() >= self._next_progress
         if due and self.checkpoint.clock:
             self._store.note_progress(self.checkpoint, self._unreported)
-            self._unreported, self._next_progress = 0, time.monotonic() + PROGRESS_SECONDS
+            self._unreported, self._next_progress = (
+                0,
+                self._store.clock.monotonic() + PROGRESS_SECONDS,
+            )

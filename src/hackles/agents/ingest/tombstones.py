@@ -1,6 +1,5 @@
 """Keeps what has been erased from coming back into a shard."""
 
-import time
 from collections.abc import Iterable
 from itertools import chain
 
@@ -11,9 +10,9 @@ from hackles.schemas.events import Event, Label
 _SKEW_SECONDS = 600  # between this clock and the store's
 
 
-class Gate:
+class TombstoneFilter:
     def __init__(self, erasures: Erasures) -> None:
-        self._erasures, self._since = erasures, int(time.time()) - _SKEW_SECONDS
+        self._erasures, self._since = erasures, self._erasures.clock.now() - _SKEW_SECONDS
         self._seen: set[tuple[str, str, int]] = set()
 
     def events(self, events: list[Event]) -> list[Event | None]:
@@ -39,7 +38,7 @@ class Gate:
 
     def threads_changed(self) -> set[str]:
         """Those of which something has been forgotten since the last call."""
-        asked = int(time.time())
+        asked = self._erasures.clock.now()
         found = self._erasures.forgotten_since(self._since)
         new, self._seen, self._since = found - self._seen, found, asked - _SKEW_SECONDS
         return {thread_id for _, thread_id, _ in new}

@@ -1,16 +1,15 @@
-"""Files what became of items: as erasures, labels, posts' fates, and Reddit's actions."""
+"""Stores item updates: as erasures, labels, post outcomes, and Reddit's actions."""
 
-import time
 from collections.abc import Iterator, Sequence
 
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.retention.store import Erasures
 from hackles.schemas.erasure import Erasure, name_of
-from hackles.schemas.events import Kind, Label, News
+from hackles.schemas.events import ItemUpdate, Kind, Label
 from hackles.schemas.incidents import REDDIT, Action, handling
 from hackles.storage.journal import Place, Store
 
-_Placed = list[tuple[News, Place]]
+_Placed = list[tuple[ItemUpdate, Place]]
 _FLAGS = {"controversial": True, "uncontroversial": False}
 # A thread's state, and the action that leads to it.
 _CHANGES = {
@@ -23,36 +22,37 @@ _CHANGES = {
 }
 
 
-class Newsdesk:
-    """Filing the same news again changes nothing. Of an unknown item, only a deletion counts."""
+class UpdateHandler:
+    """Storing the same updates again changes nothing. Of an unknown item, only deletions count."""
 
     def __init__(self, store: Store, delay: int) -> None:
         """Votes are in, and a post has stayed up, `delay` seconds after posting."""
         self._store, self.delay = store, delay
-        self._erasures, self._incidents = Erasures(store.client), Incidents(store.client)
+        self._erasures = Erasures(store.client, store.clock)
+        self._incidents = Incidents(store.client, store.clock)
 
-    def file(self, news: Sequence[News], live: bool = True) -> None:
-        """A replay's news is hindsight, so it silences no alert."""
-        deleted = [one for one in news if one.what == "deleted"]
+    def file(self, updates: Sequence[ItemUpdate], live: bool = True) -> None:
+        """A replay's updates were read long afterwards, so they silence no alert."""
+        deleted = [one for one in updates if one.what == "deleted"]
         self._erasures.order([Erasure(name_of(one.kind, one.id), whole=False) for one in deleted])
-        places = self._store.places(news)
-        placed = [(n, places[n.kind, n.id]) for n in news if (n.kind, n.id) in places]
+        places = self._store.places(updates)
+        placed = [(n, places[n.kind, n.id]) for n in updates if (n.kind, n.id) in places]
         placed.sort(key=lambda pair: pair[0].at)
         self._store.add_labels(self._labels(placed))
-        self._store.note_fates(list(self._fates(placed)))
+        self._store.add_post_outcomes(list(self._post_outcomes(placed)))
         if live:
             self._incidents.add_actions(list(self._actions(placed)))
 
     def _labels(self, placed: _Placed) -> list[Label]:
         """A flag that was read too early is unknown. Learning takes a label from when it came."""
-        now = int(time.time())
+        now = self._store.clock.now()
         return [
             Label(one.id, *place, now, _FLAGS[one.what])
             for one, place in placed
             if one.what in _FLAGS and one.at >= place.created_utc + self.delay
         ]
 
-    def _fates(self, placed: _Placed) -> Iterator[tuple[str, int, bool]]:
+    def _post_outcomes(self, placed: _Placed) -> Iterator[tuple[str, int, bool]]:
         """That a post is up counts once it has been for long enough, or if it was put back."""
         posts = [(one, place) for one, place in placed if one.kind is Kind.POST]
         removed = self._store.removed({one.id for one, _ in posts if one.what == "up"})
@@ -66,7 +66,7 @@ class Newsdesk:
 
     def _actions(self, placed: _Placed) -> Iterator[Action]:
         """The last word on each matter, where it is newer than what is known, and differs."""
-        latest: dict[tuple[str, str], tuple[News, Place]] = {}
+        latest: dict[tuple[str, str], tuple[ItemUpdate, Place]] = {}
         for one, place in placed:
             if one.what in _CHANGES and (one.kind is Kind.POST or one.what == "removed"):
                 latest[one.id, _CHANGES[one.what][0]] = one, place

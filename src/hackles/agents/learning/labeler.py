@@ -1,7 +1,6 @@
 """Fetches live comments again once their votes are in."""
 
 import logging
-import time
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -34,12 +33,15 @@ class Labeler:
         self._next_turn, self._oldest = 0.0, 0
 
     def fetch(self, now: int) -> Batch:
-        """Labels, and news of deletions, in about a second at most.
+        """Labels, and updates of deletions, in about a second at most.
 
         What it leaves, or what is not stored, it fetches later.
         """
         found = Batch([], 0)
-        started, room = time.monotonic(), self._requests_under - self._reddit.sent_in_last_minute()
+        started, room = (
+            self._store.clock.monotonic(),
+            self._requests_under - self._reddit.sent_in_last_minute(),
+        )
         if started < self._next_turn or room <= 0:
             return found
         newest, most = now - self._delay, room * IDS_A_REQUEST
@@ -50,17 +52,17 @@ class Labeler:
         try:
             while len(labels) < len(due):
                 found.take(self._read(due[len(labels) : len(labels) + IDS_A_REQUEST], now))
-                if time.monotonic() - started > SECONDS_A_TURN:
+                if self._store.clock.monotonic() - started > SECONDS_A_TURN:
                     break
         except (OutageError, UnavailableError) as error:
             log.warning("Labels will be fetched later. %s", error)
-            self._next_turn = time.monotonic() + PATIENCE_SECONDS
+            self._next_turn = self._store.clock.monotonic() + PATIENCE_SECONDS
         if len(labels) == len(due) < most:
-            self._next_turn = time.monotonic() + PATIENCE_SECONDS
+            self._next_turn = self._store.clock.monotonic() + PATIENCE_SECONDS
         return found
 
     def _read(self, due: list[Label], now: int) -> Batch:
         records = self._reddit.info([f"t1_{label.id}" for label in due])
         flags = {record.get("id"): flag_of(record) for record in records}
         labels = [replace(label, at=now, controversial=flags.get(label.id)) for label in due]
-        return Batch([], 0, labels=labels, news=deletions(records, now))
+        return Batch([], 0, labels=labels, updates=deletions(records, now))

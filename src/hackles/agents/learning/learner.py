@@ -46,15 +46,15 @@ class Learner:
         starter, inputs = self._versions.starter, examples.inputs
         versions = self._versions.at(examples.at)
         logits = starter.forest.logits(inputs) + self._versions.added(versions, inputs)
-        lessons = versions, logits, standardised(starter, inputs, logits), examples.controversial
+        columns = versions, logits, standardised(starter, inputs, logits), examples.controversial
         ends = examples.at - examples.at % STEP + STEP
-        rows = zip(*(c.tolist() for c in (ends, examples.subreddit, *lessons)), strict=True)
+        rows = zip(*(c.tolist() for c in (ends, examples.subreddit, *columns)), strict=True)
         states = []
         for end, step in groupby(rows, lambda row: row[0]):
             taught = {}
-            for _, subreddit, *lesson in step:
+            for _, subreddit, *example in step:
                 model = taught[subreddit] = self._models[subreddit]
-                if model.learn(*lesson):
+                if model.learn(*example):
                     log.info("r/%s: the rate of controversy has shifted; adapting", subreddit)
             states += [model.state(end) for model in taught.values()]
         self._store.add_states(states)

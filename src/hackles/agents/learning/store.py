@@ -8,6 +8,7 @@ from clickhouse_connect.driver import Client
 from msgspec.structs import astuple
 
 from hackles.agents.learning.reports import REPORTS
+from hackles.clock import Clock
 from hackles.schemas.events import Label
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Examples, OnlineState, Retraining
@@ -42,8 +43,8 @@ _decode_state = msgspec.json.Decoder(OnlineState).decode
 class Learning(Database):
     """Models that were learnt on top of another starter stay stored, and are not used."""
 
-    def __init__(self, client: Client, starter: str) -> None:
-        super().__init__(client)
+    def __init__(self, client: Client, clock: Clock, starter: str) -> None:
+        super().__init__(client, clock)
         self._starter = starter
 
     def unlabelled(

@@ -10,6 +10,7 @@ from typing import Any
 
 from clickhouse_connect.driver import Client
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
 from hackles.schemas.erasure import COMMENT, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
@@ -24,7 +25,7 @@ _BLANK = f"""UPDATE text = if(text IN {sorted(GONE)}, text, ''), selftext = '', 
     expires = 0, erased = true"""
 _ANONYMOUS = "toInt64(CRC32(id))"
 _TITLES = r"'(?m)^“.*”\n\n|(^Heat [^:\n]*): .*$'"
-_SCREENING = ("cases", "screenings", "verdicts", "fates")
+_SCREENING = ("cases", "screenings", "verdicts", "post_outcomes")
 _BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "journal")
 _BY_THREAD = ("alerts", "actions", "thread_summaries", *_BY_COMMENT)
 _EXPIRED = "expires BETWEEN 1 AND {now:UInt32}"
@@ -32,9 +33,11 @@ _SWEPT = "(SELECT max(at) FROM erasures WHERE NOT whole AND name = '')"
 
 
 class Erasures(Database):
-    def __init__(self, client: Client, folder: Folder | None = None) -> None:
+    def __init__(
+        self, client: Client, clock: Clock = SYSTEM_CLOCK, folder: Folder | None = None
+    ) -> None:
         """`folder` is that of an embedded store."""
-        super().__init__(client)
+        super().__init__(client, clock)
         self._folder = folder
         self._rewritten: set[str] = set()
 
@@ -79,7 +82,7 @@ class Erasures(Database):
         owed = self._query(
             f"SELECT name, whole, thread_id, toUInt32(now()) FROM erasures WHERE at > {_SWEPT}"
         )
-        self._expire(int(time.time()))
+        self._expire(self.clock.now())
         if owed:
             self._blank([Erasure(*row[:3]) for row in owed if not row[1]])
             self._forget([Erasure(*row[:3]) for row in owed if row[1]])

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hackles.models.forecast.boosted import Starter
-from hackles.schemas.inputs import CUES, INPUTS
+from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import Inputs, Numbers, OnlineState, Whole
 
 TERMS = (
-    *CUES,
+    *TEXT_FEATURES,
     "depth",
     "by_poster",
     "share_last_4_hours",

@@ -116,7 +116,7 @@ def _place(facts: Facts) -> str:
 
 
 def _set(prefix: str, *more: str) -> tuple[str, ...]:
-    return *(f"{prefix}_{cue}" for cue in SUMMED), *more
+    return *(f"{prefix}_{feature}" for feature in SUMMED), *more
 
 
 THEMES: list[tuple[Callable[[Facts], str], tuple[str, ...]]] = [

@@ -14,7 +14,7 @@ from hackles.models.text.bundle import read_tensors
 from hackles.models.text.scorer import Encoded, Matrix, Scorer
 from hackles.models.text.windows import Windows
 from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
-from hackles.schemas.inputs import CUES, FEELINGS, SHAPES
+from hackles.schemas.inputs import FEELINGS, SHAPES, TEXT_FEATURES
 
 SLOTS = 2**20
 _TOKEN_SLOTS = 2**18  # one for each token; pairs of tokens share the rest
@@ -43,16 +43,16 @@ def in_units(scores: Matrix) -> list[list[int]]:
     return [[] if gone else row for gone, row in zip(np.isnan(scores[:, 0]), units, strict=True)]
 
 
-class Wording(NamedTuple):
+class TextVectors(NamedTuple):
     dense: Matrix
     """For each text: its ten emotions, the encoder's mean vector, and `SHAPES`."""
     grams: csr_array
 
-    def plain_cues(self) -> Matrix:
+    def plain_features(self) -> Matrix:
         return np.hstack([self.dense[:, _FEELINGS], self.dense[:, -len(SHAPES) :]])
 
 
-def wording(texts: Sequence[str], encoded: Encoded) -> Wording:
+def text_vectors(texts: Sequence[str], encoded: Encoded) -> TextVectors:
     """Of texts that are all still there."""
     shapes = np.array(
         [(len(t.strip()), "?" in t, t.startswith(">") or "\n>" in t, "://" in t) for t in texts],
@@ -60,7 +60,7 @@ def wording(texts: Sequence[str], encoded: Encoded) -> Wording:
     )
     shapes[:, 0] = np.minimum(np.log1p(shapes[:, 0]) / 10, 1)
     dense = np.hstack([encoded.scores(), encoded.vectors(), shapes])
-    return Wording(dense, grams(encoded.windows))
+    return TextVectors(dense, grams(encoded.windows))
 
 
 def grams(windows: Windows) -> csr_array:
@@ -84,12 +84,12 @@ class Heads(NamedTuple):
     bias: Matrix
     grams: Matrix
 
-    def cues(self, words: Wording) -> Matrix:
-        """A column for each of `CUES`."""
+    def text_features(self, words: TextVectors) -> Matrix:
+        """A column for each of `TEXT_FEATURES`."""
         # Unlike a matrix product, this sums in an order that does not depend on the batch.
         heads = np.einsum("td,hd->th", words.dense, self.dense, dtype=np.float64)
         heads += self.bias + words.grams @ self.grams
-        return np.hstack([heads.clip(0, 1), words.plain_cues()], dtype=np.float32)
+        return np.hstack([heads.clip(0, 1), words.plain_features()], dtype=np.float32)
 
     def save(self, folder: Path) -> None:
         slots = np.flatnonzero(self.grams.any(1)).astype(np.int32)
@@ -111,11 +111,11 @@ class Reading(NamedTuple):
     """A row for each text in each; NaN if it was deleted or removed."""
 
     emotions: Matrix
-    cues: Matrix
+    text_features: Matrix
 
 
-class Reader:
-    """Emotions from `scorer`, and cues from the shipped `encoder`; one pass if they are one."""
+class TextReader:
+    """Emotions from `scorer`, and features from the shipped `encoder`; one pass if they are one."""
 
     def __init__(self, scorer: Scorer, encoder: Scorer, heads: Heads) -> None:
         self.scorer, self._encoder, self._heads = scorer, encoder, heads
@@ -133,12 +133,12 @@ class Reader:
 
         def finish() -> Reading:
             emotions = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
-            cues = np.full((len(bodies), len(CUES)), np.nan, np.float32)
+            text_features = np.full((len(bodies), len(TEXT_FEATURES)), np.nan, np.float32)
             if encoding:
-                words = wording([posted[row] for row in np.flatnonzero(there)], encoding())
+                words = text_vectors([posted[row] for row in np.flatnonzero(there)], encoding())
                 emotions[there] = words.dense[:, : len(EMOTIONS)]
-                cues[there] = self._heads.cues(words)
+                text_features[there] = self._heads.text_features(words)
             emotions[rescored] = rescoring()
-            return Reading(emotions, cues)
+            return Reading(emotions, text_features)
 
         return finish

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 from hackles.models.text.markdown import own_words
 from hackles.models.text.windows import Windows
 from hackles.schemas.emotions import EMOTIONS, GONE
-from hackles.schemas.errors import HacklesError
 
 Matrix = NDArray[np.float32]
 Pending = Callable[[], Matrix]
@@ -79,26 +77,3 @@ class Scorer:
         windows = self.network.split([own_words(body) for body in compress(bodies, there)])
         pending = self.network.start(windows)
         return there, lambda: Encoded(windows, pending())
-
-
-def load_scorer(model: str | None = None, device: str = "auto") -> Scorer:
-    """`model` is a folder or a Hugging Face id; `device` is `auto`, `cpu` or `cuda`."""
-    from hackles.models.text import bundle, devices
-
-    folder = bundle.SHIPPED if model is None else Path(model).expanduser()
-    device = devices.choose(device)
-    if model is not None and not (folder / bundle.CARD).is_file():
-        devices.require_extra("gpu", "A Hugging Face model")
-        from hackles.models.text.hub import HubNetwork
-
-        return Scorer(HubNetwork(str(folder) if folder.is_dir() else model, device))
-    for name in (bundle.GRAPH, bundle.ENCODER, bundle.TABLE, bundle.PIECES):
-        if not (folder / name).is_file():
-            raise HacklesError(f"The model in {folder} lacks {name}.")
-    if device == "cuda":
-        from hackles.models.text.gpu import GpuNetwork
-
-        return Scorer(GpuNetwork(folder, device))
-    from hackles.models.text.cpu import CpuNetwork
-
-    return Scorer(CpuNetwork(folder))

@@ -8,7 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from hackles.app.screening import open_downloader
-from hackles.app.settings import Settings
-from hackles.app.stores import reading
 from hackles.formatting import counted
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError, HacklesError
@@ -27,12 +24,11 @@ from hackles.schemas.tables import Block, Reader, rows
 from hackles.screening import thumbnails
 from hackles.screening.dataset import split
 from hackles.screening.dataset.agreement import ordinal_alpha
-from hackles.screening.dataset.sampling import Example, Phrase, Stored, choose, snowball
+from hackles.screening.dataset.sampling import Phrase, SampledPost, Stored, choose, snowball
 from hackles.screening.downloads import AT_ONCE, Downloader
 from hackles.screening.model.tags import tags_of
 from hackles.screening.records import FINE, JUDGEMENTS
 from hackles.storage.database import parts
-from hackles.storage.folder import Folder
 from hackles.streams.files.writers import write_excel_csv
 
 FILES = ("train.csv", "validation.csv")
@@ -92,7 +88,7 @@ class Gallery:
         try:
             if isinstance(found, BadRecordError):
                 raise found
-            picture = thumbnails.modest(found)
+            picture = thumbnails.downscale(found)
         except BadRecordError as error:
             self.problems[str(error)] += 1
         else:
@@ -104,13 +100,19 @@ class Gallery:
         return f"images/{hashlib.sha256(id_.encode()).hexdigest()[:16]}.jpg"
 
 
-def build(settings: Settings, recipe: Recipe, out: Path, say: Say) -> None:
+def build(
+    store: AbstractContextManager[Reader],
+    downloader: Downloader,
+    recipe: Recipe,
+    out: Path,
+    say: Say,
+) -> None:
     """If it fails, it leaves nothing behind."""
     if out.exists() and any(out.iterdir()):
         raise HacklesError(f"{out} is not empty. Name a new folder with --out.")
-    downloader, gallery = open_downloader(settings), Gallery(out)
+    gallery = Gallery(out)
     with ExitStack() as undo:
-        with reading(Folder(Path(settings.data)), settings.clickhouse, "screen dataset") as read:
+        with store as read:
             examples = _sample(_stored(read, recipe.subreddit), recipe, say)
             _require_both(examples, "The sample")
             (out / "images").mkdir(parents=True)
@@ -143,7 +145,7 @@ def _stored(read: Reader, subreddit: str) -> list[Stored]:
     return posts
 
 
-def _sample(posts: list[Stored], recipe: Recipe, say: Say) -> list[Example]:
+def _sample(posts: list[Stored], recipe: Recipe, say: Say) -> list[SampledPost]:
     seeds, excluded = _phrases(recipe.seeds), _phrases(recipe.excluded)
     known = [post for post in posts if post.title or post.address or post.vector]
     allowed = [post for post in known if not post.has_any(excluded)]
@@ -157,7 +159,7 @@ def _sample(posts: list[Stored], recipe: Recipe, say: Say) -> list[Example]:
         say(f"Tags that go with the seeds: {', '.join(added) or 'none'}.")
     unknown = sum(post.removed is None and not post.verdicts for post in sample)
     removed = sum(bool(post.removed) for post in sample)
-    say(f"The sample has {counted(len(sample), 'post')}, of which {unknown:,} have no known fate.")
+    say(f"The sample has {counted(len(sample), 'post')}, and {unknown:,} have no known outcome.")
     say(f"Moderators removed {removed:,} of them.")
     examples = choose(allowed, sample, recipe.hard_negatives, recipe.ordinary)
     say(f"Chosen: {_tally(Counter(example.source for example in examples))}.")
@@ -171,7 +173,9 @@ def _phrases(typed: Sequence[str]) -> list[Phrase]:
     return [frozenset(tags_of(one)) for one in typed]
 
 
-def _usable(examples: list[Example], gallery: Gallery, pictured: bool, say: Say) -> list[Example]:
+def _usable(
+    examples: list[SampledPost], gallery: Gallery, pictured: bool, say: Say
+) -> list[SampledPost]:
     bare = [one for one in examples if not (gallery.path(one.post) or one.post.vector)]
     saved = len(gallery.likenesses)
     vectors = counted(len(examples) - len(bare) - saved, "post")
@@ -186,7 +190,7 @@ def _usable(examples: list[Example], gallery: Gallery, pictured: bool, say: Say)
     return [one for one in examples if one.post.id not in dropped]
 
 
-def _describe_raters(examples: list[Example], say: Say) -> None:
+def _describe_raters(examples: list[SampledPost], say: Say) -> None:
     verdicts = [one.post.verdicts for one in examples if len(one.post.verdicts) > 1]
     if verdicts:
         alpha = ordinal_alpha([[*map(JUDGEMENTS.index, v)] for v in verdicts], len(JUDGEMENTS))
@@ -198,7 +202,7 @@ def _describe_raters(examples: list[Example], say: Say) -> None:
         )
 
 
-def _sides(examples: list[Example], gallery: Gallery, say: Say) -> list[list[Example]]:
+def _sides(examples: list[SampledPost], gallery: Gallery, say: Say) -> list[list[SampledPost]]:
     """For training and for validation. Training refuses a label that either one lacks."""
     pictures = split.same_pictures(gallery.likenesses)
     groups = [pictures.get(e.post.id, e.post.vector or e.post.tags) for e in examples]
@@ -210,7 +214,7 @@ def _sides(examples: list[Example], gallery: Gallery, say: Say) -> list[list[Exa
     return [[example for example in side if example.label in shared] for side in sides]
 
 
-def _write(path: Path, examples: list[Example], gallery: Gallery, say: Say) -> None:
+def _write(path: Path, examples: list[SampledPost], gallery: Gallery, say: Say) -> None:
     _require_both(examples, path.name)
     columns = [*map(list, zip(*(_row(example, gallery) for example in examples), strict=True))]
     with path.open("wb") as file:
@@ -218,7 +222,7 @@ def _write(path: Path, examples: list[Example], gallery: Gallery, say: Say) -> N
     say(f"Wrote {path}: {_tally(Counter(example.label for example in examples))}.")
 
 
-def _row(example: Example, gallery: Gallery) -> list[str]:
+def _row(example: SampledPost, gallery: Gallery) -> list[str]:
     """A vector holds the image and the text. Training would take a text in its place."""
     post, head = example.post, [example.post.id, example.label, example.source]
     if gallery.stands_in(post):
@@ -226,7 +230,7 @@ def _row(example: Example, gallery: Gallery) -> list[str]:
     return [*head, gallery.path(post), post.title, post.flair if post.title else "", "", ""]
 
 
-def _next_command(examples: list[Example], gallery: Gallery, out: Path) -> str:
+def _next_command(examples: list[SampledPost], gallery: Gallery, out: Path) -> str:
     labels = ",".join(name for name in JUDGEMENTS if any(one.label == name for one in examples))
     words = ["hackles", "screen", "train", out / FILES[0], "--validation", out / FILES[1]]
     words += ["--labels", labels, "--out", out / "model"]
@@ -238,12 +242,12 @@ def _next_command(examples: list[Example], gallery: Gallery, out: Path) -> str:
     return shlex.join(map(str, words))
 
 
-def _require_both(examples: list[Example], place: str) -> None:
+def _require_both(examples: list[SampledPost], place: str) -> None:
     fine = sum(example.label == FINE for example in examples)
     if not 0 < fine < len(examples):
         raise HacklesError(
             f"{place} would have {fine:,} fine posts and {len(examples) - fine:,} others, and a "
-            "model needs both. Try more seeds or none, or store more posts whose fate is known."
+            "model needs both. Try more seeds or none, or store more posts whose outcome is known."
         )
 
 

@@ -39,7 +39,7 @@ class Stored(Struct):
         return any(phrase <= self.tags for phrase in phrases)
 
 
-class Example(Struct):
+class SampledPost(Struct):
     post: Stored
     label: Judgement
     source: Source
@@ -67,17 +67,17 @@ def snowball(
 
 def choose(
     posts: Sequence[Stored], sample: Sequence[Stored], hard: float, ordinary: float
-) -> list[Example]:
+) -> list[SampledPost]:
     """Every judged post, the sample's removals, and so many of each kind of negative for each."""
-    chosen = [Example(p, consensus(p.verdicts), "verdict") for p in posts if p.verdicts]
-    chosen += [Example(p, VIOLATING, "removal") for p in sample if p.removed and not p.verdicts]
+    chosen = [SampledPost(p, consensus(p.verdicts), "verdict") for p in posts if p.verdicts]
+    chosen += [SampledPost(p, VIOLATING, "removal") for p in sample if p.removed and not p.verdicts]
     positives = [example.post for example in chosen if example.label != FINE]
     near = _likest_first([post for post in sample if _stayed_up(post)], positives)
-    chosen += [Example(p, FINE, "hard negative") for p in near[: round(hard * len(positives))]]
+    chosen += [SampledPost(p, FINE, "hard negative") for p in near[: round(hard * len(positives))]]
     taken = {example.post.id for example in chosen}
     rest = [post for post in posts if _stayed_up(post) and post.id not in taken]
     drawn = random.Random(0).sample(rest, min(len(rest), round(ordinary * len(positives))))
-    return chosen + [Example(post, FINE, "ordinary") for post in drawn]
+    return chosen + [SampledPost(post, FINE, "ordinary") for post in drawn]
 
 
 def _stayed_up(post: Stored) -> bool:

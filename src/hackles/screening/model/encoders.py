@@ -9,7 +9,8 @@ import numpy as np
 from PIL.Image import Image
 
 from hackles.models.text import bundle
-from hackles.models.text.scorer import Encoded, Matrix, Network, load_scorer
+from hackles.models.text.loading import load_scorer
+from hackles.models.text.scorer import Encoded, Matrix, Network
 from hackles.screening.model.tags import fold, tags_of
 from hackles.screening.model.vision import ImageEncoder, Vision
 
@@ -17,7 +18,7 @@ LONGEST_TEXT = 10_000
 LONGEST_TITLE = 300  # Reddit's
 
 
-class Post(NamedTuple):
+class ImagePost(NamedTuple):
     image: Image | None
     text: str
     tags: Sequence[str] = ()
@@ -35,7 +36,7 @@ class Encoders:
         self.name = f"{image.name} + {text.name}"
         self.widths: tuple[int, int] = image.width, text.encoder["hidden_size"]
 
-    def encode(self, posts: Sequence[Post]) -> Matrix:
+    def encode(self, posts: Sequence[ImagePost]) -> Matrix:
         """For each post, its image's vector and then its text's; zeros for one that it lacks."""
         images, texts = (np.zeros((len(posts), width), np.float32) for width in self.widths)
         if pictures := {row: post.image for row, post in enumerate(posts) if post.image}:

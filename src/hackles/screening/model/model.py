@@ -14,19 +14,19 @@ from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Numbers
 from hackles.screening.model import folder as files
-from hackles.screening.model.encoders import Encoders, Post
+from hackles.screening.model.encoders import Encoders, ImagePost
 from hackles.screening.model.network import PARTS, REDUCED
 from hackles.screening.model.online import BIAS, correction
 from hackles.screening.model.outcomes import OUTCOMES, Outcome
 from hackles.screening.model.weights import TAG_COLUMNS, Weights
 
-__all__ = ["Post", "Screen"]
+__all__ = ["ImagePost", "Screen"]
 SHOWN_TAGS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    card: files.Card
+    card: files.ScreeningCard
     pretrained: Encoders
     weights: Weights
     learnt: Matrix = field(default_factory=lambda: np.zeros(len(PARTS) * REDUCED + 1, np.float32))
@@ -54,7 +54,7 @@ class Screen:
     def encoders(self) -> str:
         return self.pretrained.name
 
-    def encode(self, posts: Sequence[Post]) -> Matrix:
+    def encode(self, posts: Sequence[ImagePost]) -> Matrix:
         """A row for each post, which is all that `probabilities` and `taught` need of it."""
         return self.weights.rows(self.pretrained.encode(posts), [p.all_tags() for p in posts])
 
@@ -65,7 +65,7 @@ class Screen:
     def outcomes(self, probabilities: ArrayLike) -> list[Outcome]:
         return [OUTCOMES[rank] for rank in self.card.thresholds.ranks(np.asarray(probabilities))]
 
-    def weightiest_tags(self, post: Post, row: Matrix) -> list[tuple[str, float]]:
+    def weightiest_tags(self, post: ImagePost, row: Matrix) -> list[tuple[str, float]]:
         """The tags whose absence would change the log-odds most, and what each one adds."""
         tags = post.all_tags()
         choices = [tags, *([other for other in tags if other != tag] for tag in tags)]

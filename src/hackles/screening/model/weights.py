@@ -21,7 +21,7 @@ TAG_COLUMNS = REDUCED + 2
 class Weights:
     pieces: Pieces
     embeddings: Matrix
-    wording: Matrix
+    tag_scores: Matrix
     """What each piece adds to the logit, for its TF-IDF."""
     reducer: Reducer
     layers: Layers
@@ -34,16 +34,16 @@ class Weights:
         return cls(pieces, named["embeddings"], named["wording"], reducer, layers)
 
     def tensors(self) -> Tensors:
-        named = {"embeddings": self.embeddings, "wording": self.wording}
+        named = {"embeddings": self.embeddings, "wording": self.tag_scores}
         for part, centre, axes in zip(PARTS, self.reducer.centres, self.reducer.axes, strict=True):
             named |= {f"{part}.centre": centre, f"{part}.axes": axes}
         return named | vars(self.pieces) | vars(self.layers)
 
     def rows(self, pretrained: Matrix, tags: Sequence[Tags]) -> Matrix:
         means = averaged(tags, self.pieces, self.embeddings)
-        wording = self.pieces.tf_idf(tags) @ self.wording
+        tag_scores = self.pieces.tf_idf(tags) @ self.tag_scores
         stamps = np.full(len(tags), self._stamp)
-        return np.column_stack([pretrained, means, wording, stamps]).astype(np.float32)
+        return np.column_stack([pretrained, means, tag_scores, stamps]).astype(np.float32)
 
     def read(self, rows: Matrix) -> tuple[Matrix, Matrix]:
         """Each row's logit, and its reduced parts.
@@ -57,4 +57,4 @@ class Weights:
 
     @cached_property
     def _stamp(self) -> int:
-        return crc32(self.embeddings.tobytes() + self.wording.tobytes()) % 2**24  # fits float32
+        return crc32(self.embeddings.tobytes() + self.tag_scores.tobytes()) % 2**24  # fits float32

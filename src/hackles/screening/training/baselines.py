@@ -12,39 +12,45 @@ from hackles.models.text.scorer import Matrix
 from hackles.schemas.models import Numbers
 from hackles.screening.model.network import standardised
 from hackles.screening.model.weights import Weights
-from hackles.screening.training.encoding import Lessons
-from hackles.screening.training.fit import Vocabulary, fit
+from hackles.screening.training.encoding import EncodedPosts
+from hackles.screening.training.fit import TagVocabulary, fit
 
-Predict = Callable[[Lessons], Numbers]
-_View = Callable[[Lessons], Lessons]
+Predict = Callable[[EncodedPosts], Numbers]
+_View = Callable[[EncodedPosts], EncodedPosts]
 _SVM_COSTS = (0.01, 0.03, 0.1, 0.3, 1, 3)
 
 
-def predictor(weights: Weights, view: _View = lambda lessons: lessons) -> Predict:
-    return lambda lessons: np.asarray(expit(view(lessons).logits(weights)))
+def predictor(weights: Weights, view: _View = lambda encoded: encoded) -> Predict:
+    return lambda encoded: np.asarray(expit(view(encoded).logits(weights)))
 
 
 def baselines(
-    spellings: Sequence[Lessons], validation: Lessons, vocabulary: Vocabulary, fused: Weights
+    spellings: Sequence[EncodedPosts],
+    validation: EncodedPosts,
+    vocabulary: TagVocabulary,
+    fused: Weights,
 ) -> dict[str, Predict]:
     """The same network trained on one modality, and linear SVMs on each and on both."""
-    views: dict[str, _View] = {"text": Lessons.without_images, "image": Lessons.without_words}
+    views: dict[str, _View] = {
+        "text": EncodedPosts.without_images,
+        "image": EncodedPosts.without_words,
+    }
     found = {
         f"{name} only": predictor(
             fit([view(s) for s in spellings], view(validation), vocabulary), view
         )
         for name, view in views.items()
     }
-    for name, view in (views | {"both": lambda lessons: lessons}).items():
+    for name, view in (views | {"both": lambda encoded: encoded}).items():
         found[f"SVM, {name}"] = _svm(spellings[0], validation, view, fused)
     return found
 
 
-def _svm(train: Lessons, validation: Lessons, view: _View, fused: Weights) -> Predict:
+def _svm(train: EncodedPosts, validation: EncodedPosts, view: _View, fused: Weights) -> Predict:
     """Over the image's vector and the TF-IDF of the tags' pieces, at the cost that does best."""
 
-    def features(lessons: Lessons) -> csr_array:
-        seen = view(lessons)
+    def features(encoded: EncodedPosts) -> csr_array:
+        seen = view(encoded)
         images: Matrix = standardised(seen.images, fused.reducer.centres[0])
         both = hstack([csr_array(images), fused.pieces.tf_idf(seen.tags)], "csr")
         indices, starts = both.indices.astype(np.int32), both.indptr.astype(np.int32)
@@ -55,4 +61,4 @@ def _svm(train: Lessons, validation: Lessons, view: _View, fused: Weights) -> Pr
     best = max(
         fitted, key=lambda m: roc_auc_score(validation.ranks > 0, m.decision_function(unseen))
     )
-    return lambda lessons: np.asarray(expit(best.decision_function(features(lessons))))
+    return lambda encoded: np.asarray(expit(best.decision_function(features(encoded))))

@@ -7,13 +7,13 @@ from scipy.optimize import minimize
 
 from hackles.schemas.models import Numbers
 from hackles.screening.model.weights import Weights
-from hackles.screening.training.encoding import Lessons
+from hackles.screening.training.encoding import EncodedPosts
 
 SLOPES = (0.25, 4)
 """A handful of validation posts may neither turn the order round nor make the model certain."""
 
 
-def calibrated(weights: Weights, validation: Lessons) -> Weights:
+def calibrated(weights: Weights, validation: EncodedPosts) -> Weights:
     logits, flags = validation.logits(weights), validation.ranks > 0
     targets = np.where(flags, 1 - 1 / (flags.sum() + 2), 1 / ((~flags).sum() + 2))
 
@@ -26,4 +26,4 @@ def calibrated(weights: Weights, validation: Lessons) -> Weights:
     layers = replace(
         old, direct=old.direct * slope, output=old.output * slope, bias=old.bias * slope + shift
     )
-    return replace(weights, wording=weights.wording * slope, layers=layers)
+    return replace(weights, tag_scores=weights.tag_scores * slope, layers=layers)

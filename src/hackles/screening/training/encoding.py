@@ -13,7 +13,7 @@ from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.models import Numbers
 from hackles.screening.examples import Example
-from hackles.screening.model.encoders import Encoders, Post
+from hackles.screening.model.encoders import Encoders, ImagePost
 from hackles.screening.model.lexicon import Tags
 from hackles.screening.model.pictures import LARGEST_BYTES, open_picture
 from hackles.screening.model.vision import shrunk
@@ -24,7 +24,7 @@ BATCH = 64
 DISGUISED_SHARE = 0.3
 
 
-class Lessons(NamedTuple):
+class EncodedPosts(NamedTuple):
     images: Matrix
     texts: Matrix
     tags: Sequence[Tags]
@@ -35,20 +35,20 @@ class Lessons(NamedTuple):
         rows = weights.rows(np.hstack([self.images, self.texts]), self.tags)
         return weights.read(rows)[0].astype(float)
 
-    def without_images(self) -> "Lessons":
+    def without_images(self) -> "EncodedPosts":
         return self._replace(images=np.zeros_like(self.images))
 
-    def without_words(self) -> "Lessons":
+    def without_words(self) -> "EncodedPosts":
         return self._replace(texts=np.zeros_like(self.texts), tags=[()] * len(self.tags))
 
 
-def post_of(example: Example, side: int) -> Post:
+def post_of(example: Example, side: int) -> ImagePost:
     if not (example.image or example.text or example.tags):
         raise BadRecordError("The post has no image, text or tags.")
     image = None
     if example.image:
         image = shrunk(open_picture(example.image_bytes(LARGEST_BYTES + 1), 2 * side), side)
-    return Post(image, example.text, example.tags.split())
+    return ImagePost(image, example.text, example.tags.split())
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def erased(example: Example) -> bool:
     return bool(example.vector) and not (example.image or example.text)
 
 
-def encoded(examples: Sequence[Example], labels: Sequence[str], encoders: Encoders) -> Lessons:
+def encoded(examples: Sequence[Example], labels: Sequence[str], encoders: Encoders) -> EncodedPosts:
     vectors = np.zeros((len(examples), sum(encoders.widths)), np.float32)
     tags: list[Tags] = [()] * len(examples)
     whole = []
@@ -80,21 +80,25 @@ def encoded(examples: Sequence[Example], labels: Sequence[str], encoders: Encode
         for row, post in zip(rows, posts, strict=True):
             tags[row] = post.all_tags()
     images, texts = np.hsplit(vectors, [encoders.image.width])
-    return Lessons(images, texts, tags, np.array([example.rank(labels) for example in examples]))
+    return EncodedPosts(
+        images, texts, tags, np.array([example.rank(labels) for example in examples])
+    )
 
 
-def in_disguise(lessons: Lessons, examples: Sequence[Example], encoders: Encoders) -> Lessons:
+def in_disguise(
+    encoded: EncodedPosts, examples: Sequence[Example], encoders: Encoders
+) -> EncodedPosts:
     """The same posts, with look-alikes in their words."""
-    random, texts, tags = Random(0), lessons.texts.copy(), list(lessons.tags)
+    random, texts, tags = Random(0), encoded.texts.copy(), list(encoded.tags)
     posts = {
-        row: Post(None, disguised(example.text, DISGUISED_SHARE, random), example.tags.split())
+        row: ImagePost(None, disguised(example.text, DISGUISED_SHARE, random), example.tags.split())
         for row, example in enumerate(examples)
         if example.text
     }
     texts[list(posts)] = encoders.encode(list(posts.values()))[:, encoders.image.width :]
     for row, post in posts.items():
         tags[row] = post.all_tags()
-    return lessons._replace(texts=texts, tags=tags)
+    return encoded._replace(texts=texts, tags=tags)
 
 
 def _kept_vector(example: Example, encoders: Encoders) -> Matrix:

@@ -15,7 +15,7 @@ from hackles.screening.model.lexicon import Pieces, averaged
 from hackles.screening.model.network import PARTS, REDUCED, Layers, Reducer, standardised
 from hackles.screening.model.weights import Weights
 from hackles.screening.training.calibration import calibrated
-from hackles.screening.training.encoding import Lessons
+from hackles.screening.training.encoding import EncodedPosts
 from hackles.screening.training.skipgram import skip_gram
 
 MEMBERS = 4
@@ -30,23 +30,23 @@ STRENGTHS = (1, 1 / 15, 1 / 225)
 """Of the penalties: noisy labels need them whole, and a clear-cut guideline does not."""
 
 
-class Vocabulary(NamedTuple):
+class TagVocabulary(NamedTuple):
     pieces: Pieces
     embeddings: Matrix
 
     @classmethod
-    def learnt_from(cls, lessons: Lessons) -> "Vocabulary":
-        pieces = Pieces.found_in(lessons.tags)
-        return cls(pieces, skip_gram(lessons.tags, pieces))
+    def learnt_from(cls, encoded: EncodedPosts) -> "TagVocabulary":
+        pieces = Pieces.found_in(encoded.tags)
+        return cls(pieces, skip_gram(encoded.tags, pieces))
 
-    def parts(self, lessons: Lessons) -> list[Matrix]:
-        return [lessons.images, lessons.texts, averaged(lessons.tags, *self)]
+    def parts(self, encoded: EncodedPosts) -> list[Matrix]:
+        return [encoded.images, encoded.texts, averaged(encoded.tags, *self)]
 
 
 class _Batch(NamedTuple):
     whole: Tensor
     reduced: Tensor
-    wording: csr_array
+    tag_scores: csr_array
 
 
 class _Ensemble(nn.Module):
@@ -54,7 +54,7 @@ class _Ensemble(nn.Module):
 
     def __init__(self, widths: Sequence[int], pieces: int) -> None:
         super().__init__()
-        self.wording = nn.Parameter(torch.zeros(pieces, 1))
+        self.tag_scores = nn.Parameter(torch.zeros(pieces, 1))
         self.direct = nn.Parameter(torch.zeros(sum(widths)))
         self.hidden = nn.Parameter(torch.randn(len(PARTS) * REDUCED, MEMBERS * UNITS) / 4)
         self.hidden_bias = nn.Parameter(torch.zeros(MEMBERS * UNITS))
@@ -65,10 +65,11 @@ class _Ensemble(nn.Module):
     def forward(self, batch: _Batch) -> Tensor:
         """A column of logits for each member."""
         pieces, starts = (
-            torch.tensor(index).long() for index in (batch.wording.indices, batch.wording.indptr)
+            torch.tensor(index).long()
+            for index in (batch.tag_scores.indices, batch.tag_scores.indptr)
         )
         rows = torch.arange(len(batch.whole)).repeat_interleave(starts.diff())
-        added = self.wording.index_select(0, pieces)[:, 0] * torch.tensor(batch.wording.data)
+        added = self.tag_scores.index_select(0, pieces)[:, 0] * torch.tensor(batch.tag_scores.data)
         linear = (batch.whole @ self.direct + self.bias).index_add(0, rows, added)
         hidden = torch.relu(batch.reduced @ self.hidden + self.hidden_bias)
         return torch.add(linear[:, None], (hidden.view(-1, MEMBERS, UNITS) * self.output).sum(2))
@@ -83,7 +84,7 @@ class _Ensemble(nn.Module):
 
     def penalty(self) -> Tensor:
         hidden = (self.hidden.square().sum() + self.output.square().sum()) / MEMBERS
-        linear = PENALTY["wording"] * self.wording.square().sum()
+        linear = PENALTY["wording"] * self.tag_scores.square().sum()
         return (linear + self.penalties @ self.direct.square() + PENALTY["hidden"] * hidden) / 2
 
     def layers(self) -> Layers:
@@ -93,7 +94,9 @@ class _Ensemble(nn.Module):
         return Layers(*(weight.detach().numpy() for weight in weights))
 
 
-def fit(spellings: Sequence[Lessons], validation: Lessons, vocabulary: Vocabulary) -> Weights:
+def fit(
+    spellings: Sequence[EncodedPosts], validation: EncodedPosts, vocabulary: TagVocabulary
+) -> Weights:
     """With the strongest penalty that is within a standard error of the best on validation.
 
     `spellings` are the same posts: first as they were written, and then in any disguise.
@@ -107,18 +110,18 @@ def fit(spellings: Sequence[Lessons], validation: Lessons, vocabulary: Vocabular
 
 
 def _fit(
-    spellings: Sequence[Lessons], vocabulary: Vocabulary, reducer: Reducer, strength: float
+    spellings: Sequence[EncodedPosts], vocabulary: TagVocabulary, reducer: Reducer, strength: float
 ) -> Weights:
     torch.manual_seed(0)
     first = spellings[0]
     widths = [len(centre) for centre in reducer.centres]
     parts = [np.vstack(part) for part in zip(*map(vocabulary.parts, spellings), strict=True)]
-    wording = vocabulary.pieces.tf_idf([tags for lessons in spellings for tags in lessons.tags])
+    tag_scores = vocabulary.pieces.tf_idf([tags for encoded in spellings for tags in encoded.tags])
     whole, reduced = map(torch.tensor, reducer(parts))
-    emphasis = _emphasis(wording[: len(first.ranks)], first.ranks > 0)
-    everything = _Batch(whole, reduced, csr_array(wording * emphasis))
+    emphasis = _emphasis(tag_scores[: len(first.ranks)], first.ranks > 0)
+    everything = _Batch(whole, reduced, csr_array(tag_scores * emphasis))
     ranks = torch.tensor(first.ranks).repeat(len(spellings))
-    ensemble = _Ensemble(widths, wording.shape[1])
+    ensemble = _Ensemble(widths, tag_scores.shape[1])
     optimiser = torch.optim.Adam(ensemble.parameters(), RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
     for rows in _batches(len(ranks)):
@@ -128,18 +131,18 @@ def _fit(
         (loss + strength * ensemble.penalty() / len(first.ranks)).backward()
         optimiser.step()
         schedule.step()
-    wording = ensemble.wording.detach().numpy()[:, 0] * emphasis
-    return Weights(*vocabulary, wording, reducer, ensemble.layers())
+    tag_scores = ensemble.tag_scores.detach().numpy()[:, 0] * emphasis
+    return Weights(*vocabulary, tag_scores, reducer, ensemble.layers())
 
 
-def _emphasis(wording: csr_array, flags: Flags) -> Matrix:
+def _emphasis(tag_scores: csr_array, flags: Flags) -> Matrix:
     """For each piece, how unevenly the two kinds of post use it, as in naive Bayes.
 
     Telling pieces are then penalised less than the rest. Rows keep their mean length.
     """
-    flagged, fine = (((wording[rows] > 0).sum(0) / rows.mean() + 4) for rows in (flags, ~flags))
+    flagged, fine = (((tag_scores[rows] > 0).sum(0) / rows.mean() + 4) for rows in (flags, ~flags))
     ratios = np.abs(np.log(flagged / fine))
-    size = np.sqrt((wording.power(2) @ ratios**2).mean())
+    size = np.sqrt((tag_scores.power(2) @ ratios**2).mean())
     return np.asarray(ratios / max(size, 1e-9), np.float32)
 
 
@@ -157,7 +160,7 @@ def _dropped(posts: _Batch, rows: Tensor, widths: Sequence[int]) -> _Batch:
     return _Batch(
         posts.whole[rows] * kept.repeat_interleave(torch.tensor(widths), 1),
         posts.reduced[rows] * kept.repeat_interleave(REDUCED, 1),
-        csr_array(posts.wording[rows.numpy()] * words.numpy()),
+        csr_array(posts.tag_scores[rows.numpy()] * words.numpy()),
     )
 
 

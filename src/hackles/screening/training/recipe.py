@@ -11,12 +11,12 @@ from hackles.screening.examples import Example
 from hackles.screening.model import folder as files
 from hackles.screening.model.encoders import Encoders
 from hackles.screening.model.model import Screen
-from hackles.screening.model.outcomes import Thresholds, for_recall
+from hackles.screening.model.outcomes import OutcomeThresholds, for_recall
 from hackles.screening.training import report
 from hackles.screening.training.baselines import Predict, baselines, predictor
-from hackles.screening.training.encoding import Lessons, encoded, in_disguise
+from hackles.screening.training.encoding import EncodedPosts, encoded, in_disguise
 from hackles.screening.training.export import export_encoder
-from hackles.screening.training.fit import Vocabulary, fit
+from hackles.screening.training.fit import TagVocabulary, fit
 
 log = logging.getLogger(__name__)
 FUSED = "fused"
@@ -40,7 +40,7 @@ def train_screen(course: Course, source: str, side: int, out: Path) -> report.Re
     log.info("Fitting the model and its baselines")
     # The steps are so small that threads only wait for each other, and long on a busy machine.
     with threadpool_limits(1):
-        vocabulary = Vocabulary.learnt_from(train)
+        vocabulary = TagVocabulary.learnt_from(train)
         weights = fit(spellings, validation, vocabulary)
         others = baselines(spellings, validation, vocabulary, weights)
     judge = _Judge({FUSED: predictor(weights)} | others, validation, course)
@@ -62,14 +62,16 @@ def train_screen(course: Course, source: str, side: int, out: Path) -> report.Re
 class _Judge:
     """Holds every model to a threshold from the validation posts."""
 
-    def __init__(self, models: dict[str, Predict], validation: Lessons, course: Course) -> None:
+    def __init__(
+        self, models: dict[str, Predict], validation: EncodedPosts, course: Course
+    ) -> None:
         self.models, self.labels, self.recall = models, course.labels, course.recall
         chances = {name: predict(validation) for name, predict in models.items()}
         not_fine, worst = validation.ranks > 0, validation.ranks == validation.ranks.max()
         self.cuts = {name: for_recall(c, not_fine, self.recall) for name, c in chances.items()}
-        self.thresholds = Thresholds.chosen(chances[FUSED], not_fine, worst, self.recall)
+        self.thresholds = OutcomeThresholds.chosen(chances[FUSED], not_fine, worst, self.recall)
 
-    def evaluate(self, posts: Lessons) -> report.Evaluation:
+    def evaluate(self, posts: EncodedPosts) -> report.Evaluation:
         chances = {name: predict(posts) for name, predict in self.models.items()}
         fused, ranks = chances[FUSED], posts.ranks
         return report.Evaluation(

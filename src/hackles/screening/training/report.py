@@ -6,7 +6,7 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from hackles.models.forecast.metrics import Flags
 from hackles.schemas.models import Numbers, Whole
-from hackles.screening.model.outcomes import OUTCOMES, Thresholds, for_recall
+from hackles.screening.model.outcomes import OUTCOMES, OutcomeThresholds, for_recall
 
 
 class Cut(msgspec.Struct):
@@ -14,7 +14,7 @@ class Cut(msgspec.Struct):
     precision: float
 
 
-class Figures(msgspec.Struct):
+class ModelFigures(msgspec.Struct):
     """For telling the first label from the others."""
 
     model: str
@@ -34,7 +34,7 @@ class LabelOutcomes(msgspec.Struct):
 
 class Evaluation(msgspec.Struct):
     posts: int
-    models: list[Figures]
+    models: list[ModelFigures]
     labels: list[LabelOutcomes]
     violating: Cut
     """Of the outcome `violating`, for the last label."""
@@ -45,22 +45,24 @@ class Report(msgspec.Struct):
     encoders: str
     training_posts: int
     recall: float
-    thresholds: Thresholds
+    thresholds: OutcomeThresholds
     validation: Evaluation
     test: Evaluation | None
 
 
-def figures(model: str, chances: Numbers, flags: Flags, recall: float, threshold: float) -> Figures:
+def figures(
+    model: str, chances: Numbers, flags: Flags, recall: float, threshold: float
+) -> ModelFigures:
     at_recall = cut(flags, chances >= for_recall(chances, flags, recall))
     area = float(roc_auc_score(flags, chances))
-    return Figures(model, area, at_recall, cut(flags, chances >= threshold))
+    return ModelFigures(model, area, at_recall, cut(flags, chances >= threshold))
 
 
 def cut(flags: Flags, chosen: Flags) -> Cut:
     return Cut(*(float(f(flags, chosen, zero_division=0)) for f in (recall_score, precision_score)))
 
 
-def label_outcomes(label: str, chances: Numbers, thresholds: Thresholds) -> LabelOutcomes:
+def label_outcomes(label: str, chances: Numbers, thresholds: OutcomeThresholds) -> LabelOutcomes:
     counts: Whole = np.bincount(thresholds.ranks(chances), minlength=len(OUTCOMES))
     median = float(np.median(chances)) if len(chances) else None
     return LabelOutcomes(

@@ -6,9 +6,13 @@ from contextlib import closing
 
 import numpy as np
 
-from hackles.streams.files.unpacking import BrokenOffError, opened, unpack
-from hackles.streams.files.unpacking import DamagedFileError as DamagedFileError
-from hackles.streams.files.unpacking import display_name as display_name
+from hackles.streams.files.unpacking import (
+    BrokenOffError,
+    DamagedFileError,
+    display_name,
+    opened,
+    unpack,
+)
 
 LONGEST_LINE = 8 * 2**20
 UNENDED = b"\n"

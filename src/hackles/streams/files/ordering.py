@@ -7,7 +7,7 @@ import msgspec
 
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import BATCH_EVENTS, DeadLetter, Event, Kind, Label, News
+from hackles.schemas.events import BATCH_EVENTS, DeadLetter, Event, ItemUpdate, Kind, Label
 
 BATCH_LABELS = 50_000
 BATCH_BYTES = 4 * 2**20
@@ -27,7 +27,7 @@ class Sorter:
             PRAGMA page_size = 32768; PRAGMA cache_size = -65536; PRAGMA journal_mode = OFF;
             CREATE TABLE letters (source, reason, digest);
             CREATE TABLE labels (label);
-            CREATE TABLE news (news);
+            CREATE TABLE updates (updates);
             CREATE TABLE events (
                 at, kind, id, has_text, event, PRIMARY KEY (at, kind, id, has_text)
             ) WITHOUT ROWID
@@ -35,13 +35,13 @@ class Sorter:
         )
         self.size = self.repeats = 0
 
-    def add(self, records: Iterable[Event | DeadLetter | Label | News]) -> None:
+    def add(self, records: Iterable[Event | DeadLetter | Label | ItemUpdate]) -> None:
         """Keeps what came before an exception from `records`."""
         cursor = self._db.cursor()
         try:
             for record in records:
-                if isinstance(record, Label | News):
-                    table = "labels" if isinstance(record, Label) else "news"
+                if isinstance(record, Label | ItemUpdate):
+                    table = "labels" if isinstance(record, Label) else "updates"
                     cursor.execute(f"INSERT INTO {table} VALUES (?)", (_encode(record),))
                     continue
                 if isinstance(record, DeadLetter):
@@ -85,10 +85,10 @@ class Sorter:
         while batch := rows.fetchmany(BATCH_LABELS):
             yield [_decode_label(label) for (label,) in batch]
 
-    def news(self) -> Iterator[list[News]]:
-        rows = self._db.execute("SELECT news FROM news")
+    def updates(self) -> Iterator[list[ItemUpdate]]:
+        rows = self._db.execute("SELECT updates FROM updates")
         while batch := rows.fetchmany(BATCH_EVENTS):
-            yield [msgspec.msgpack.decode(one, type=News) for (one,) in batch]
+            yield [msgspec.msgpack.decode(one, type=ItemUpdate) for (one,) in batch]
 
     def close(self) -> None:
         self._db.close()

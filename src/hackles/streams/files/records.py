@@ -18,7 +18,7 @@ from hackles.streams.files.rows import FIELDS, field_name, from_export, from_row
 from hackles.streams.files.sheets import split_rows
 from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError, unpack
 from hackles.streams.files.writers import unguarded
-from hackles.streams.reddit.listings import parse_json, things
+from hackles.streams.reddit.listings import listed_records, parse_json
 
 Entry = tuple[int, dict[str, Any] | BadRecordError, bytes]
 """A line's number; a record there, or why there is none; and the line, if it is a dump's."""
@@ -98,17 +98,17 @@ def _lines(lines: list[Line], corpus: Corpus) -> Iterator[Entry]:
 
 
 def _inside(number: int, value: Any, corpus: Corpus) -> Iterator[Entry]:
-    for thing in things(value):
-        if isinstance(thing, dict):
-            yield number, _record(thing, corpus), b""
+    for node in listed_records(value):
+        if isinstance(node, dict):
+            yield number, _record(node, corpus), b""
         else:
             yield number, BadRecordError("not a JSON object"), b""
 
 
-def _record(thing: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
-    if "id" not in thing:
-        thing = {field_name(name): value for name, value in thing.items()}
-    return corpus.record(thing) if is_utterance(thing) else from_export(thing)
+def _record(node: dict[str, Any], corpus: Corpus) -> dict[str, Any]:
+    if "id" not in node:
+        node = {field_name(name): value for name, value in node.items()}
+    return corpus.record(node) if is_utterance(node) else from_export(node)
 
 
 def _csv(chunks: Iterator[bytes], name: str) -> Iterator[Entry]:

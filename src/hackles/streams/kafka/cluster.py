@@ -18,7 +18,7 @@ from msgspec.structs import asdict
 from tenacity import retry, retry_if_exception, wait_exponential
 
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import Batch, Event, News
+from hackles.schemas.events import Batch, Event, ItemUpdate
 from hackles.schemas.records import TEXT_HOURS, Alert
 from hackles.streams.kafka import wire
 
@@ -157,7 +157,7 @@ class Publisher:
             (cluster.partition_of(events[0].thread_id), events[0].thread_id, record(events=events))
             for events in _by_thread(batch.events)
         ]
-        for name in ("labels", "news", "dead_letters", "gaps"):
+        for name in ("labels", "updates", "dead_letters", "gaps"):
             for partition, others in self._spread(getattr(batch, name)).items():
                 for first in range(0, len(others), _OTHERS_A_RECORD):
                     part = {name: others[first : first + _OTHERS_A_RECORD]}
@@ -168,10 +168,10 @@ class Publisher:
             self._send("events", messages)
 
     def _spread(self, records: Iterable[Any]) -> dict[int, list[Any]]:
-        """News must not overtake its item, so it goes where its thread does."""
+        """An update must not overtake its item, so it goes where its thread does."""
         by_partition = defaultdict(list)
         for record in records:
-            thread_id = record.thread_id if isinstance(record, News) else ""
+            thread_id = record.thread_id if isinstance(record, ItemUpdate) else ""
             by_partition[self._cluster.partition_of(thread_id) if thread_id else 0].append(record)
         return by_partition
 

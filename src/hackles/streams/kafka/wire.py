@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Struct, field
 
 from hackles.schemas.errors import BadRecordError
-from hackles.schemas.events import DeadLetter, Event, Gap, Kind, Label, News
-from hackles.streams.reddit.parsing import ID, LONGEST_TEXT, REDDIT_OPENED, SUBREDDIT
+from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
+from hackles.streams.reddit.parsing import ID, LONGEST_TEXT, SUBREDDIT
+from hackles.streams.times import REDDIT_OPENED
 
 VERSION = 1
 LIVE = "live"
@@ -25,7 +26,7 @@ class Record(Struct, omit_defaults=True):
     labels: list[Label] = field(default_factory=list)
     dead_letters: list[DeadLetter] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    news: list[News] = field(default_factory=list)
+    updates: list[ItemUpdate] = field(default_factory=list, name="news")
 
 
 class _Header(Struct):
@@ -49,7 +50,7 @@ def decode(message: bytes) -> Record:
     now = time.time()
     items: list[Event | Label] = [*record.events, *record.labels]
     times = [record.tick or now, *(time for gap in record.gaps for time in (gap.start, gap.end))]
-    times += (*(item.created_utc for item in items), *(one.at for one in record.news))
+    times += (*(item.created_utc for item in items), *(one.at for one in record.updates))
     times += (time or now for e in record.events for time in (e.at or 1, e.backfilled_at))
     if not REDDIT_OPENED <= min(times) <= max(times) <= now + 86_400 or not all(
         label.created_utc <= label.at < 2**32 - 1 for label in record.labels
@@ -57,7 +58,7 @@ def decode(message: bytes) -> Record:
         raise BadRecordError("a time is before Reddit opened, or in the future")
     if record.source == LIVE and record.tick > now + LARGEST_SKEW:  # a clock never goes back
         raise BadRecordError("its tick is in the future: check the listener's clock")
-    ids = record.source, *(one.id for one in record.news)
+    ids = record.source, *(one.id for one in record.updates)
     if not (all(map(ID.fullmatch, ids)) and all(map(_named_well, items))):
         raise BadRecordError("an id or a subreddit's name is not valid")
     if not all(map(_possible, record.events)):

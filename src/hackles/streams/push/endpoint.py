@@ -102,7 +102,7 @@ class _Endpoint:
         except (ClosedError, TimeoutError) as error:
             why = str(error) or "The store is not answering."
             raise HTTPException(503, f"Send this again later. {why}") from None
-        nothing = receipt.refused and not (batch.events or batch.news or receipt.ignored)
+        nothing = receipt.refused and not (batch.events or batch.updates or receipt.ignored)
         return Response(
             msgspec.json.encode(receipt), 422 if nothing else 200, media_type="application/json"
         )

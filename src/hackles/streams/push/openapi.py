@@ -93,7 +93,7 @@ def describe() -> dict[str, Any]:
     bodies = {"application/json": _ref("Items"), "application/x-ndjson": {"type": "string"}}
     operation = {
         "operationId": "pushItems",
-        "summary": "Store posts, comments and news of them. Safe to repeat.",
+        "summary": "Store posts, comments and updates of them. Safe to repeat.",
         "description": "An empty array moves the clock on. Send one each minute while it is quiet.",
         "security": [{"token": []}],
         "requestBody": {

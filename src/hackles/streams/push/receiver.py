@@ -9,11 +9,11 @@ from typing import Any
 from msgspec import Struct, field
 
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.schemas.events import Batch, News, count_kinds
+from hackles.schemas.events import Batch, ItemUpdate, count_kinds
 from hackles.schemas.records import STALE_SECONDS
 from hackles.streams.arrival import dead_letter, stamp_arrival
-from hackles.streams.reddit.listings import parse_json, things
-from hackles.streams.reddit.outcomes import logged, news_of
+from hackles.streams.reddit.listings import listed_records, parse_json
+from hackles.streams.reddit.outcomes import logged, updates_of
 from hackles.streams.reddit.parsing import AuthorHash, read_at, subreddit_name, to_event
 from hackles.streams.times import seconds
 
@@ -61,7 +61,9 @@ class Receiver:
         """Raises `BadRecordError` if the body is not JSON, and `TooMuchError`."""
         if sum(map(body.count, (b",", b"{", b"["))) > MOST_MARKS:
             raise TooMuchError(f"A request may hold {MOST_MARKS:,} commas and brackets.")
-        records = list(islice(_lines(body) if lines else things(parse_json(body)), MOST_ITEMS + 1))
+        records = list(
+            islice(_lines(body) if lines else listed_records(parse_json(body)), MOST_ITEMS + 1)
+        )
         if len(records) > MOST_ITEMS:
             raise TooMuchError(f"A request may hold {MOST_ITEMS:,} items.")
         batch, receipt = Batch([], int(time.time())), Receipt()
@@ -88,12 +90,12 @@ class Receiver:
             receipt.ignored += 1
             return
         if "action" in record:
-            news = logged(record, _time(record, "created_utc", batch.tick))
-            receipt.ignored += not news
+            updates = logged(record, _time(record, "created_utc", batch.tick))
+            receipt.ignored += not updates
         else:
-            news = self._item(record, batch)
-        batch.news += news
-        receipt.updates += bool(news)
+            updates = self._item(record, batch)
+        batch.updates += updates
+        receipt.updates += bool(updates)
 
     def _wanted(self, subreddit: object) -> bool:
         """What names none is judged by its other fields."""
@@ -102,23 +104,23 @@ class Receiver:
                 return subreddit_name(subreddit) in self._subreddits
         return True
 
-    def _item(self, record: dict[str, Any], batch: Batch) -> list[News]:
-        """Adds it if it is whole. A part can tell news, unless it holds a text, which is lost."""
+    def _item(self, record: dict[str, Any], batch: Batch) -> list[ItemUpdate]:
+        """Adds it if it is whole. A part can be an update, unless it holds a text."""
         at = min(batch.tick, read_at(record) or _time(record, "retrieved_on", batch.tick))
-        news = news_of(record, at)
+        updates = updates_of(record, at)
         try:
             event = to_event(record, self._hash_author, escaped=True)
         except BadRecordError:
-            only_flags = all(one.what not in ("deleted", "removed", "withheld") for one in news)
-            if not news or (only_flags and record.keys() & {"body", "title"}):
+            only_flags = all(one.what not in ("deleted", "removed", "withheld") for one in updates)
+            if not updates or (only_flags and record.keys() & {"body", "title"}):
                 raise
-            return news
+            return updates
         batch.events.append(event)
         # Every new item says that it is up and undisputed. Sent again, that must undo nothing.
         idle = ["controversial", "uncontroversial"] * (at < event.created_utc + self._delay)
         if at < event.created_utc + STALE_SECONDS and not read_at(record):
             idle += ["up", "unlocked"]
-        return [one for one in news if one.what not in idle]
+        return [one for one in updates if one.what not in idle]
 
 
 def _time(record: dict[str, Any], name: str, now: int) -> int:
@@ -128,6 +130,6 @@ def _time(record: dict[str, Any], name: str, now: int) -> int:
 def _lines(body: bytes) -> Iterator[Any]:
     for line in filter(bytes.strip, body.split(b"\n", 4 * MOST_ITEMS)):
         try:
-            yield from things(parse_json(line))
+            yield from listed_records(parse_json(line))
         except BadRecordError as error:
             yield error

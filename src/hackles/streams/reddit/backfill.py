@@ -19,7 +19,7 @@ def fetch_thread(reddit: Reddit, thread_id: str) -> list[dict[str, Any]]:
         try:
             if pages:
                 listings = reddit.get_once(pages.pop(), limit=500, sort="new")
-                things = [thing for listing in listings for thing in listing["data"]["children"]]
+                nodes = [node for listing in listings for node in listing["data"]["children"]]
             elif folded:
                 children, folded = ",".join(folded[:_MORE_AT_ONCE]), folded[_MORE_AT_ONCE:]
                 reply = reddit.get_once(
@@ -28,18 +28,18 @@ def fetch_thread(reddit: Reddit, thread_id: str) -> list[dict[str, Any]]:
                     children=children,
                     api_type="json",
                 )
-                things = reply["json"].get("data", {}).get("things", [])
+                nodes = reply["json"].get("data", {}).get("things", [])
             else:
                 break
         except (UnavailableError, OutageError) as error:
             log.warning("Going on without some of a thread's earlier comments. %s", error)
             break
-        while things:
-            thing = things.pop()
-            data = thing["data"]
-            if thing["kind"] != "more":
-                records[f"{thing['kind']}_{data.get('id')}"] = data
-                things += data["replies"]["data"]["children"] if data.get("replies") else []
+        while nodes:
+            node = nodes.pop()
+            data = node["data"]
+            if node["kind"] != "more":
+                records[f"{node['kind']}_{data.get('id')}"] = data
+                nodes += data["replies"]["data"]["children"] if data.get("replies") else []
             elif data["children"]:
                 folded += data["children"]
             else:  # "continue this thread"

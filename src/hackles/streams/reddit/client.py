@@ -13,7 +13,7 @@ from prawcore import exceptions
 from tenacity import RetryCallState, retry, retry_if_exception_type, wait_exponential
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.reddit.listings import things
+from hackles.streams.reddit.listings import listed_records
 
 log = logging.getLogger(__name__)
 logging.getLogger("prawcore").setLevel(logging.ERROR)
@@ -104,7 +104,9 @@ class Reddit:
 
     def info(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """Those of these `IDS_A_REQUEST` items at most that Reddit shows. Raises as `get_once`."""
-        return list(things(self.get_once("/api/info/", id=",".join(names)))) if names else []
+        return (
+            list(listed_records(self.get_once("/api/info/", id=",".join(names)))) if names else []
+        )
 
     def write_to_moderators(self, subreddit: str, subject: str, text: str) -> None:
         form = {"to": f"#{subreddit}", "subject": subject, "text": text}

@@ -46,7 +46,7 @@ def check_depth(value: Any) -> None:
     raise BadRecordError(TOO_DEEP)
 
 
-def things(value: Any) -> Iterator[Any]:
+def listed_records(value: Any) -> Iterator[Any]:
     """The bare records in any of Reddit's shapes, in document order.
 
     `more` stubs are left out. What is no object is passed on, for the caller to report.
@@ -57,31 +57,31 @@ def things(value: Any) -> Iterator[Any]:
     """
     stack = [value]
     while stack:
-        thing = stack.pop()
-        if isinstance(thing, list):
-            stack += reversed(thing)
-        elif not isinstance(thing, dict):
-            yield thing
-        elif (inner := _unwrapped(thing)) is not None:
+        node = stack.pop()
+        if isinstance(node, list):
+            stack += reversed(node)
+        elif not isinstance(node, dict):
+            yield node
+        elif (inner := _unwrapped(node)) is not None:
             stack.append(inner)
         else:
-            yield thing
-            replies = thing.get("replies")
+            yield node
+            replies = node.get("replies")
             listed = replies if isinstance(replies, list) else [replies]
             stack += (reply for reply in reversed(listed) if isinstance(reply, dict))
 
 
-def _unwrapped(thing: dict[str, Any]) -> Any:
+def _unwrapped(node: dict[str, Any]) -> Any:
     """What a wrapper holds; None for a record."""
-    kind, data = thing.get("kind"), thing.get("data")
+    kind, data = node.get("kind"), node.get("data")
     if kind == "more":
         return []
     if kind in ("t1", "t3") and isinstance(data, dict):
         unnamed = not data.get("name") and isinstance(data.get("id"), str)
         return data | {"name": f"{kind}_{data['id'].removeprefix(f'{kind}_')}"} if unnamed else data
-    if isinstance(data, dict | list) and (isinstance(kind, str) or "id" not in thing):
+    if isinstance(data, dict | list) and (isinstance(kind, str) or "id" not in node):
         return data
-    if "id" in thing:
+    if "id" in node:
         return None
-    holders = (thing.get(name) for name in ("children", "things", "json"))
+    holders = (node.get(name) for name in ("children", "things", "json"))
     return next((inner for inner in holders if isinstance(inner, dict | list)), None)

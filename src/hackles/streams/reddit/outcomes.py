@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hackles.schemas.emotions import DELETED, REMOVED, WITHHELD
-from hackles.schemas.events import Event, Happening, Kind, Label, News
+from hackles.schemas.events import Change, Event, ItemUpdate, Kind, Label
 from hackles.streams.reddit.parsing import ID, flag_of, read_at, to_label
 
 _KINDS = {"t1": Kind.COMMENT, "t3": Kind.POST}
-_REMOVERS: dict[str, Happening] = {
+_REMOVERS: dict[str, Change] = {
     "deleted": "deleted",
     "author": "deleted",
     "moderator": "removed",
 }
-_LOGGED: dict[str, Happening] = {
+_LOGGED: dict[str, Change] = {
     "lock": "locked",
     "unlock": "unlocked",
     "removelink": "removed",
@@ -24,31 +24,33 @@ _LOGGED: dict[str, Happening] = {
 }
 
 
-def news_of(record: dict[str, Any], at: int) -> list[News]:
-    """`record` was read at `at`. It needs only an id, and the fields that tell the news."""
+def updates_of(record: dict[str, Any], at: int) -> list[ItemUpdate]:
+    """`record` was read at `at`. It needs only an id, and the fields that tell what changed."""
     found = _subject(record)
-    return [News(*found, what, at) for what in _happenings(record, found[0])] if found else []
+    return [ItemUpdate(*found, what, at) for what in _changes(record, found[0])] if found else []
 
 
-def deletions(records: Iterable[dict[str, Any]], at: int) -> list[News]:
-    return [one for record in records for one in news_of(record, at) if one.what == "deleted"]
+def deletions(records: Iterable[dict[str, Any]], at: int) -> list[ItemUpdate]:
+    return [one for record in records for one in updates_of(record, at) if one.what == "deleted"]
 
 
-def logged(entry: dict[str, Any], at: int) -> list[News]:
+def logged(entry: dict[str, Any], at: int) -> list[ItemUpdate]:
     """The moderator's name is not kept."""
     found = _subject({"name": entry.get("target_fullname")})
     what = _LOGGED.get(str(entry.get("action")))
-    return [News(*found, what, at)] if found and what else []
+    return [ItemUpdate(*found, what, at)] if found and what else []
 
 
-def hindsight(record: dict[str, Any], item: Event, delay: int) -> Label | News | None:
+def archived_outcome(record: dict[str, Any], item: Event, delay: int) -> Label | ItemUpdate | None:
     """From a dump: a comment's flag, or whether a post was removed."""
     if item.kind is Kind.COMMENT:
         return to_label(record, item, delay)
-    what = _fate({"removed_by_category": None} | record, item.kind)
+    what = _outcome({"removed_by_category": None} | record, item.kind)
     if what not in ("removed", "up"):
         return None
-    return News(item.kind, item.id, item.id, what, read_at(record) or item.created_utc + delay)
+    return ItemUpdate(
+        item.kind, item.id, item.id, what, read_at(record) or item.created_utc + delay
+    )
 
 
 def _subject(record: dict[str, Any]) -> tuple[Kind, str, str] | None:
@@ -67,17 +69,17 @@ def _subject(record: dict[str, Any]) -> tuple[Kind, str, str] | None:
     return (kind, match[2], thread_id) if kind else None
 
 
-def _happenings(record: dict[str, Any], kind: Kind) -> Iterator[Happening]:
-    if fate := _fate(record, kind):
-        yield fate
+def _changes(record: dict[str, Any], kind: Kind) -> Iterator[Change]:
+    if outcome := _outcome(record, kind):
+        yield outcome
     if kind is Kind.POST:
         if isinstance(locked := record.get("locked"), bool):
             yield "locked" if locked else "unlocked"
-    elif not fate and (flag := flag_of({"body": ""} | record)) is not None:
+    elif not outcome and (flag := flag_of({"body": ""} | record)) is not None:
         yield "controversial" if flag else "uncontroversial"
 
 
-def _fate(record: dict[str, Any], kind: Kind) -> Happening | None:
+def _outcome(record: dict[str, Any], kind: Kind) -> Change | None:
     """A moderator sees a removed text whole, with flags. Anyone else sees a placeholder."""
     fields = ("title", "selftext") if kind is Kind.POST else ("body",)
     shown = {text.strip() for name in fields if isinstance(text := record.get(name), str)}

@@ -10,9 +10,7 @@ from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Event, Kind, Label
 from hackles.streams.reddit.images import image_of
-from hackles.streams.reddit.listings import parse_json
-from hackles.streams.times import REDDIT_OPENED as REDDIT_OPENED
-from hackles.streams.times import seconds as seconds
+from hackles.streams.times import seconds
 
 AuthorHash = Callable[[str, str], int]
 LONGEST_TEXT = 250_000  # characters; Reddit allows 10,000 in a comment and 40,000 in a post
@@ -41,19 +39,12 @@ def author_hash(secret: bytes) -> AuthorHash:
 
 
 def subreddit_name(typed: str) -> str:
-    """`News`, `r/News`, `/r/news/` and the subreddit's address are all `news`."""
+    """`ItemUpdate`, `r/News`, `/r/news/` and the subreddit's address are all `news`."""
     place = _SUBREDDIT_PLACE.fullmatch(typed.strip())
     name = place[1] if place else typed.strip()
     if not SUBREDDIT.fullmatch(name) or not name.strip("."):
         raise BadRecordError(f"{typed!r} is not the name of a subreddit")
     return name.lower()
-
-
-def parse_line(line: bytes) -> dict[str, Any]:
-    record = parse_json(line)
-    if not isinstance(record, dict):
-        raise BadRecordError("not a JSON object")
-    return record
 
 
 def text_of(record: dict[str, Any], name: str, *, escaped: bool) -> str:

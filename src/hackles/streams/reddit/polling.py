@@ -18,7 +18,7 @@ from hackles.schemas.events import Batch, Event, Gap
 from hackles.streams.arrival import dead_letter, stamp_arrival
 from hackles.streams.reddit.backfill import fetch_thread
 from hackles.streams.reddit.client import Reddit
-from hackles.streams.reddit.listings import things
+from hackles.streams.reddit.listings import listed_records
 from hackles.streams.reddit.outcomes import deletions
 from hackles.streams.reddit.parsing import AuthorHash, to_event
 
@@ -120,7 +120,7 @@ class Listener:
             self._next_posts = time.monotonic() + self._posts_interval
             for subreddit, seen in self._posts.items():
                 listing = self._reddit.get(f"/r/{subreddit}/new/", limit=next(self._page_sizes))
-                posts = self._events(things(listing), subreddit, batch)
+                posts = self._events(listed_records(listing), subreddit, batch)
                 new += (post for post in posts if post.id not in seen)
                 seen.update(post.id for post in posts)
                 if len(seen) > _REMEMBERED_THREADS:
@@ -138,7 +138,7 @@ class Listener:
         ):
             thread_id, subreddit = waiting.popitem()
             records = fetch_thread(self._reddit, thread_id)
-            batch.news += deletions(records, int(time.time()))
+            batch.updates += deletions(records, int(time.time()))
             if records:
                 self._whole[thread_id] = None
             if len(self._whole) > _REMEMBERED_THREADS:

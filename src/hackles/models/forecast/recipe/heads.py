@@ -1,4 +1,4 @@
-"""Fits the heads that read cues from a text: ridge regressions, dense and then sparse."""
+"""Fits the heads that read text features from a text: ridge regressions, dense and then sparse."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hackles.models.forecast.metrics import Flags
-from hackles.models.forecast.text_features import SLOTS, Heads, Wording
+from hackles.models.forecast.text_features import SLOTS, Heads, TextVectors
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.inputs import HEAD_SPREAD, HEADS
 from hackles.schemas.models import Numbers, Whole
@@ -48,7 +48,7 @@ def targets(votes: Votes) -> Matrix:
     return np.column_stack([*own, topic - np.nanmean(topic)]).astype(np.float32)
 
 
-def fit_heads(words: Wording, wanted: Matrix, rows: Flags) -> Heads:
+def fit_heads(words: TextVectors, wanted: Matrix, rows: Flags) -> Heads:
     """From these rows alone."""
     dense, grams, wanted = words.dense[rows], words.grams[rows], wanted[rows]
     centre, spread = dense.mean(0), dense.std(0) + 1e-6

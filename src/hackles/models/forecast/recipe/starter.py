@@ -18,13 +18,20 @@ from hackles.models.forecast import boosted
 from hackles.models.forecast.card import CARD, HEADS_FILE, TREES
 from hackles.models.forecast.metrics import Flags
 from hackles.models.forecast.recipe.heads import Votes, fit_heads, targets
-from hackles.models.forecast.text_features import Wording, as_posted, grams, in_units, wording
+from hackles.models.forecast.text_features import (
+    TextVectors,
+    as_posted,
+    grams,
+    in_units,
+    text_vectors,
+)
+from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
-from hackles.models.text.scorer import Matrix, load_scorer
+from hackles.models.text.scorer import Matrix
 from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Item, Kind
-from hackles.schemas.inputs import CUES, INPUTS
+from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import Examples
 from hackles.schemas.records import LABEL_HOURS, Entry
 from hackles.streams.files.dumps import read_dump
@@ -58,17 +65,20 @@ def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
     there = np.array([event.text.strip() not in GONE for event in events])
     words = encode([as_posted(events[row].text) for row in np.flatnonzero(there)], work)
 
-    # The trees must learn from cues as unsure as those of a subreddit that the heads never saw.
-    wanted, cues = targets(votes)[there], np.full((len(events), len(CUES)), np.nan, np.float32)
+    # The trees must learn from features as unsure as those of a subreddit that the heads never saw.
+    wanted, text_features = (
+        targets(votes)[there],
+        np.full((len(events), len(TEXT_FEATURES)), np.nan, np.float32),
+    )
     for part in np.unique(fold[taught]):
         log.info("Fitting the heads without fold %d of %d", part + 1, FOLDS)
         heads = fit_heads(words, wanted, (taught & (fold != part))[there])
-        cues[there & (fold == part)] = heads.cues(words)[fold[there] == part]
+        text_features[there & (fold == part)] = heads.text_features(words)[fold[there] == part]
     out.mkdir(parents=True, exist_ok=True)
     fit_heads(words, wanted, taught[there]).save(out)
 
     log.info("Playing the threads, and growing the trees")
-    examples = play(events, votes, cues, taught)
+    examples = play(events, votes, text_features, taught)
     trees = boosted.grow(examples, ROUNDS)
     (out / TREES).write_text(trees, "utf-8")
     (out / HEADS_FILE).chmod(0o644)
@@ -114,7 +124,7 @@ def _read(dumps: Sequence[str]) -> tuple[list[Event], Votes]:
     )
 
 
-def encode(texts: Sequence[str], work: Path) -> Wording:
+def encode(texts: Sequence[str], work: Path) -> TextVectors:
     work.mkdir(parents=True, exist_ok=True)
     scorer, dense, marks = load_scorer(device="cpu"), [], []
     for start in tqdm(range(0, len(texts), CHUNK), "Encoding", disable=None):
@@ -122,18 +132,20 @@ def encode(texts: Sequence[str], work: Path) -> Wording:
         digest = hashlib.sha256("\0".join([scorer.network.name, *chunk]).encode()).hexdigest()
         path = work / f"{digest[:24]}.npy"
         if not path.exists() and (encoding := scorer.encode(chunk)[1]):
-            np.save(work / "partial.npy", wording(chunk, encoding()).dense.astype(np.float16))
+            np.save(work / "partial.npy", text_vectors(chunk, encoding()).dense.astype(np.float16))
             (work / "partial.npy").replace(path)
         dense.append(np.load(path))
         marks.append(grams(scorer.network.split([own_words(text) for text in chunk])))
-    return Wording(np.vstack(dense, dtype=np.float32), vstack(marks, "csr"))
+    return TextVectors(np.vstack(dense, dtype=np.float32), vstack(marks, "csr"))
 
 
-def play(events: Sequence[Event], votes: Votes, cues: Matrix, rows: Flags) -> Examples:
+def play(events: Sequence[Event], votes: Votes, text_features: Matrix, rows: Flags) -> Examples:
     """Runs these rows through the engine that serves forecasts, and samples what it emits."""
     threads: dict[str, list[Entry]] = defaultdict(list)
     row_of, fields = {}, len(Item.__struct_fields__)
-    for row, units in zip(np.flatnonzero(rows).tolist(), in_units(cues[rows]), strict=True):
+    for row, units in zip(
+        np.flatnonzero(rows).tolist(), in_units(text_features[rows]), strict=True
+    ):
         event = events[row]
         if event.kind is Kind.COMMENT:
             row_of[event.id] = row

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from hackles.models.text.markdown import own_words
 from hackles.models.text.recipe import corpora, metrics
 from hackles.models.text.recipe.corpora import LANGUAGES, XED_LABELS
-from hackles.models.text.recipe.examples import Lessons
+from hackles.models.text.recipe.examples import TrainingExamples
 from hackles.models.text.recipe.loop import DEVICE, fit, half_precision
 from hackles.models.text.recipe.packing import pack, plan
 from hackles.models.text.recipe.student import Student
@@ -42,9 +42,9 @@ def read(student: Student, ids: list[list[int]]) -> Tensor:
 
 def distil(
     folder: Path,
-    lessons: Lessons,
+    readings: TrainingExamples,
     tokenizer: Tokenizer,
-    meanings: Tensor,
+    semantic: Tensor,
     glossaries: list[Glossary],
     epochs: int,
     work: Path,
@@ -54,8 +54,8 @@ def distil(
     subtitles, subtitle_labels = _subtitles(folder)
     examples: list[Example] = []
     for _ in range(epochs):
-        epoch = _epoch(lessons, glossaries, rng)
-        epoch += [(text, len(lessons.texts) + row) for row, text in enumerate(subtitles)]
+        epoch = _epoch(readings, glossaries, rng)
+        epoch += [(text, len(readings.texts) + row) for row, text in enumerate(subtitles)]
         examples += [epoch[index] for index in rng.permutation(len(epoch))]
     ids = first_windows(tokenizer, [text for text, _ in examples])
     rows = torch.tensor([row for _, row in examples])
@@ -63,9 +63,9 @@ def distil(
 
     # One matrix of targets, with weight 0 where a row has none. XED has outputs of its own,
     # since its raters and its emotions are not those of GoEmotions.
-    taught = torch.cat([lessons.vectors, lessons.scores], 1)
+    taught = torch.cat([readings.vectors, readings.scores], 1)
     targets = torch.block_diag(taught, subtitle_labels).to(DEVICE)
-    width, fine = lessons.vectors.shape[1], lessons.scores.shape[1] - metrics.TEN.stop
+    width, fine = readings.vectors.shape[1], readings.scores.shape[1] - metrics.TEN.stop
     weights = torch.block_diag(
         torch.tensor([VECTOR_WEIGHT] * width + [1.0] * metrics.TEN.stop + [0.5] * fine),
         torch.full((XED_LABELS,), XED_WEIGHT),
@@ -75,8 +75,8 @@ def distil(
     counts = Counter(token for text in ids for token in text)
     common = torch.tensor([token for token, _ in counts.most_common(COMMON_TOKENS)])
     sample = pack(ids, [line for batch in batches[:8] for line in batch], WINDOW)
-    student = Student(meanings, common, targets.shape[1], sample)
-    student.head.bias.data[width:-XED_LABELS] = lessons.scores.mean(0).logit()
+    student = Student(semantic, common, targets.shape[1], sample)
+    student.head.bias.data[width:-XED_LABELS] = readings.scores.mean(0).logit()
 
     def loss_at(step: int) -> Tensor:
         batch = pack(ids, batches[step], WINDOW)
@@ -109,18 +109,20 @@ def distil(
     return student
 
 
-def _epoch(lessons: Lessons, glossaries: list[Glossary], rng: np.random.Generator) -> list[Example]:
-    rated = list(range(lessons.rated))
-    unrated = rng.permutation(range(lessons.rated, lessons.comments)).tolist()
-    sentences = rng.permutation(range(lessons.comments, len(lessons.texts))).tolist()
+def _epoch(
+    readings: TrainingExamples, glossaries: list[Glossary], rng: np.random.Generator
+) -> list[Example]:
+    rated = list(range(readings.rated))
+    unrated = rng.permutation(range(readings.rated, readings.comments)).tolist()
+    sentences = rng.permutation(range(readings.comments, len(readings.texts))).tolist()
     english = rated + rated + unrated + sentences[: len(sentences) // 3]
-    examples = [(lessons.texts[row], row) for row in english]
+    examples = [(readings.texts[row], row) for row in english]
     # A comment with no words of its own tells nothing, so it gets each emotion's base rate.
     examples += [("", row) for row in rated[::10]]
     for row in rated + unrated[: len(unrated) // 3]:
         glossary = glossaries[rng.integers(len(glossaries))]
-        examples.append((word_for_word(lessons.texts[row], glossary, rng), row))
-    for pairs in lessons.translations.values():
+        examples.append((word_for_word(readings.texts[row], glossary, rng), row))
+    for pairs in readings.translations.values():
         examples += pairs
     return [(text.upper() if rng.random() < 0.01 else text, row) for text, row in examples]
 

@@ -20,7 +20,7 @@ LONGEST = 45  # words; about one window
 VECTOR = 96  # principal components of the teacher's pooled vector
 
 
-class Lessons(NamedTuple):
+class TrainingExamples(NamedTuple):
     texts: list[str]
     """English: GoEmotions' training comments, then other comments, then parallel sentences."""
     rated: int
@@ -32,7 +32,7 @@ class Lessons(NamedTuple):
     """By language: a translation, and the row of its original."""
 
 
-def prepare(folder: Path, comments: list[str], teacher: Teacher) -> Lessons:
+def prepare(folder: Path, comments: list[str], teacher: Teacher) -> TrainingExamples:
     rng = np.random.default_rng(0)
     train = corpora.goemotions(folder, "train")
     is_english = corpora.english_test(train.texts)
@@ -67,7 +67,7 @@ def prepare(folder: Path, comments: list[str], teacher: Teacher) -> Lessons:
         language: [(text, row[original]) for original, text in rows if original in row]
         for language, rows in pairs.items()
     }
-    return Lessons(
+    return TrainingExamples(
         texts, len(train.texts), end_of_comments, scores, vectors / vectors.std(), translations
     )
 

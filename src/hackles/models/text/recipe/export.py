@@ -16,14 +16,14 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
 from hackles.models.text import bundle
+from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
 from hackles.models.text.recipe import metrics
 from hackles.models.text.recipe.corpora import Labelled
 from hackles.models.text.recipe.distil import first_windows, read
-from hackles.models.text.recipe.examples import Lessons
+from hackles.models.text.recipe.examples import TrainingExamples
 from hackles.models.text.recipe.graph import Ranges, write_graph
 from hackles.models.text.recipe.student import Student, Vocabulary
-from hackles.models.text.scorer import load_scorer
 from hackles.models.text.tokens import Tokenizer
 from hackles.schemas.emotions import ANGER, EMOTIONS
 
@@ -36,14 +36,19 @@ Tensors = dict[str, NDArray[Any]]
 
 @torch.no_grad()
 def export(
-    student: Student, pieces: Path, lessons: Lessons, dev: Labelled, comments: list[str], out: Path
+    student: Student,
+    pieces: Path,
+    readings: TrainingExamples,
+    dev: Labelled,
+    comments: list[str],
+    out: Path,
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
     tokenizer = Tokenizer(pieces)
     shutil.copyfile(pieces, out / bundle.PIECES)
     _calibrate(student, first_windows(tokenizer, [own_words(t) for t in dev.texts]), dev)
-    sample = lessons.texts[::100]
-    sample += [text for pairs in lessons.translations.values() for text, _ in pairs[::100]]
+    sample = readings.texts[::100]
+    sample += [text for pairs in readings.translations.values() for text, _ in pairs[::100]]
     ranges = _ranges(student, first_windows(tokenizer, sample))
     save_file(_encoder(student), out / bundle.ENCODER)
     save_file(_table(student.vocabulary), out / bundle.TABLE)

@@ -43,15 +43,17 @@ def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int)
     if step("inputs", lambda: inputs) != inputs:
         raise HacklesError(f"{work} holds a run on other data. Pick another --work folder.")
     taught = step(
-        "lessons", lambda: examples.prepare(folder, comments, train_teacher(train, dev, work))
+        "examples", lambda: examples.prepare(folder, comments, train_teacher(train, dev, work))
     )
     foreign = [corpora.sentences(folder, language) for language in corpora.LANGUAGES]
     glossaries = step(
         "glossaries",
-        lambda: token_embeddings.Meanings(tokenizer).glossaries(
+        lambda: token_embeddings.TokenEmbeddings(tokenizer).glossaries(
             taught.texts[: taught.comments], foreign
         ),
     )
-    tokens = step("meanings", lambda: token_embeddings.Meanings(tokenizer).of_tokens())
+    tokens = step(
+        "token-embeddings", lambda: token_embeddings.TokenEmbeddings(tokenizer).of_tokens()
+    )
     student = distil(folder, taught, tokenizer, tokens, glossaries, epochs, work)
     export(student, vocabulary, taught, dev, comments, out)

@@ -21,16 +21,16 @@ class Vocabulary(nn.Module):
     """
 
     base: Tensor
-    meanings: Tensor
+    semantic: Tensor
     slots: Tensor
 
-    def __init__(self, base: Tensor, meanings: Tensor, common: Tensor) -> None:
+    def __init__(self, base: Tensor, semantic: Tensor, common: Tensor) -> None:
         super().__init__()
         width = base.shape[1]
         slots = torch.zeros(len(base), dtype=torch.long)
         slots[common] = torch.arange(1, len(common) + 1)
-        meanings = (meanings - meanings.mean(0)) / meanings.std(0)
-        for name, tensor in {"base": base, "meanings": meanings, "slots": slots}.items():
+        semantic = (semantic - semantic.mean(0)) / semantic.std(0)
+        for name, tensor in {"base": base, "semantic": semantic, "slots": slots}.items():
             self.register_buffer(name, tensor, persistent=False)
         self.own = nn.Embedding(len(common) + 1, width, padding_idx=0)
         out = nn.Linear(2 * width, width, bias=False)
@@ -40,18 +40,18 @@ class Vocabulary(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         tokens, where = ids.unique(return_inverse=True)
-        moves = self.own(self.slots[tokens]) + 0.1 * self.shared(self.meanings[tokens])
+        moves = self.own(self.slots[tokens]) + 0.1 * self.shared(self.semantic[tokens])
         return nn.functional.embedding(where, self.base[tokens] + moves)
 
 
 class Student(nn.Module):
-    def __init__(self, meanings: Tensor, common: Tensor, outputs: int, sample: Packed) -> None:
+    def __init__(self, semantic: Tensor, common: Tensor, outputs: int, sample: Packed) -> None:
         super().__init__()
         base = AutoModel.from_pretrained(
             BASE, num_hidden_layers=LAYERS, add_pooling_layer=False, attn_implementation="eager"
         ).to(DEVICE)
-        table = base.embeddings.word_embeddings.weight.data.cpu()[base_rows(len(meanings))]
-        self.vocabulary = Vocabulary(table, meanings, common).to(DEVICE)
+        table = base.embeddings.word_embeddings.weight.data.cpu()[base_rows(len(semantic))]
+        self.vocabulary = Vocabulary(table, semantic, common).to(DEVICE)
         self.encoder = base
         self.config = {
             "hidden_size": base.config.hidden_size,

@@ -28,7 +28,7 @@ def base_rows(pieces: int) -> Tensor:
     return torch.tensor([3, 0, 2, *range(4, pieces + 1)])
 
 
-class Meanings:
+class TokenEmbeddings:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
         self.model = AutoModel.from_pretrained(BASE, attn_implementation="eager").to(DEVICE).eval()

@@ -17,7 +17,7 @@ _AHEAD = 86_400
 _OTHERS_LAG = 6 * BUCKET
 
 
-class Stamper:
+class BaselineEnricher:
     """Gives each entry its subreddit's baseline, which is a function of the earlier journal.
 
     What one call stamps must be in the journal before the next call. If the subreddits are
@@ -47,12 +47,19 @@ class Stamper:
                 self._baselines[subreddit].put(*row)
             self._read_at = last
         entries = []
-        for event, emotions, cues in zip(events, *map(in_units, reading), strict=True):
+        for event, emotions, text_features in zip(events, *map(in_units, reading), strict=True):
             baseline = self._baselines[event.subreddit.lower()]
             usual, spread, topic = baseline.at(event.at)
-            stamps = emotions, self._model, usual, spread, cues, topic if cues else 0.0
+            stamps = (
+                emotions,
+                self._model,
+                usual,
+                spread,
+                text_features,
+                topic if text_features else 0.0,
+            )
             entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + stamps))
             if event.kind is Kind.COMMENT and emotions and not (event.bot or event.moderator):
                 anger = emotions[ANGER]
-                baseline.add(event.at // BUCKET, 1, anger, anger**2, cues[TOPIC])
+                baseline.add(event.at // BUCKET, 1, anger, anger**2, text_features[TOPIC])
         return entries
