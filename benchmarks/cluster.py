@@ -29,8 +29,9 @@ STORED = 'hackles_items_total{kind="comments"}'
 NO_SCORER = """
 import numpy as np
 from hackles.models.forecast import text_features
-text_features.Reader.start = lambda self, bodies: lambda: text_features.Reading(
-    *(np.full((len(bodies), width), 0.1, np.float32) for width in (10, 12))
+text_features.TextReader.start = lambda self, bodies: lambda: text_features.Reading(
+    *(np.full((len(bodies), width), 0.1, np.float32) for width in
+      (len(self.scorer.outputs), len(text_features.TEXT_FEATURES)))
 )
 """
 

@@ -122,7 +122,7 @@ def main() -> None:
     dev = corpora.goemotions(arguments.corpora, "dev")
     scores = scorer.score(dev.texts)
     thresholds = metrics.expected_thresholds(scores)
-    print(scorer.network.name)
+    print(scorer.emotion_model.name)
     goemotions(scorer, arguments.corpora, arguments.split, thresholds)
     texts, labels = corpora.goemotions(arguments.corpora, arguments.split)
     usual = metrics.f1(labels, scorer.score(texts), metrics.best_thresholds(dev.labels, scores))

@@ -18,6 +18,7 @@ from transformers import XLMRobertaConfig, XLMRobertaForSequenceClassification
 from benchmarks.common import sample, seconds, table
 from hackles.models.text import bundle
 from hackles.models.text.buckets import Buckets
+from hackles.models.text.card import SHIPPED
 from hackles.models.text.gpu import GpuNetwork
 from hackles.models.text.scorer import Scorer
 from hackles.models.text.tokens import START, Tokenizer
@@ -35,7 +36,7 @@ class Baseline:
         model = XLMRobertaForSequenceClassification(config).to(device).eval()
         if device == "cuda":
             model.half()
-        self._tokenizer = Tokenizer(bundle.SHIPPED / bundle.PIECES)
+        self._tokenizer = Tokenizer(SHIPPED / bundle.PIECES)
         self.start = Buckets(
             lambda ids, mask: model(ids, mask.long()).logits.sigmoid(), device, padding=1
         ).start
@@ -73,7 +74,7 @@ def main() -> None:
         raise SystemExit("No GPU. To check that the benchmark runs: --device cpu --count 50")
     path = arguments.comments
     bodies = sample(path.read_bytes().splitlines(), count) if path else synthetic(count)
-    ours = rate(Scorer(GpuNetwork(bundle.SHIPPED, device)), bodies)
+    ours = rate(Scorer(GpuNetwork(SHIPPED, device)), bodies)
     theirs = rate(Scorer(Baseline(device)), bodies)
     print(torch.cuda.get_device_name() if device == "cuda" else "CPU", f"{len(bodies):,} comments")
     table(

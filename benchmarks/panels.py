@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.common import seconds, table
 from hackles.app.grafana.boards import dashboards
-from hackles.models.text.bundle import SHIPPED, read_card
+from hackles.models.text.card import SHIPPED, read_card
 from hackles.storage.connection import connect_embedded
 from tests.support.grafana import expand, queries
 

@@ -13,6 +13,7 @@ from benchmarks.alternatives import Alternatives, onnxruntime
 from benchmarks.commands import timed
 from benchmarks.common import processor, sample, seconds, table
 from hackles.models.text import bundle
+from hackles.models.text.card import SHIPPED
 from hackles.models.text.devices import cores
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
@@ -94,7 +95,7 @@ def main() -> None:
             for name, (s, mb) in {"score": score, "replay": replay}.items()
         ),
     )
-    weights = bundle.read_tensors(bundle.SHIPPED / bundle.ENCODER).values()
+    weights = bundle.read_tensors(SHIPPED / bundle.ENCODER).values()
     reached = 2 * sum(w.size for w in weights if w.dtype == np.int8) * tokens * our_rate
     reached, peak = reached / 1e9, int8_peak() / 1e9
     print(f"\nreplay stored each comment once, at {score[0] / replay[0]:.0%} of score's rate.")

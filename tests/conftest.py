@@ -45,7 +45,7 @@ def scorer():
 
 @pytest.fixture(scope="session")
 def reader(scorer):
-    return Remembering(TextReader(scorer, scorer, Heads.load(SHIPPED)))
+    return Remembering(TextReader(scorer, Heads.load(SHIPPED)))
 
 
 @pytest.fixture(scope="session")

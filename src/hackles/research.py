@@ -40,13 +40,14 @@ _scorer = cache(load_scorer)
 def score(
     texts: Iterable[str], model: str | None = None, device: Literal["auto", "cpu", "cuda"] = "auto"
 ) -> pd.DataFrame:
-    """The ten emotions of each text; NaN for `[deleted]` and `[removed]`."""
+    """The scores of each text; NaN for `[deleted]` and `[removed]`."""
     index = texts.index if isinstance(texts, pd.Series) else None
     listed = [texts] if isinstance(texts, str) else texts
     bodies = [text_of({f"text {n}": t}, f"text {n}", escaped=True) for n, t in enumerate(listed)]
     parts = range(0, len(bodies) or 1, _BATCH)
-    scores = [_scorer(model, device).score(bodies[start : start + _BATCH]) for start in parts]
-    return pd.DataFrame(np.vstack(scores), index, EMOTIONS)
+    scorer = _scorer(model, device)
+    scores = [scorer.score(bodies[start : start + _BATCH]) for start in parts]
+    return pd.DataFrame(np.vstack(scores), index, scorer.outputs)
 
 
 def load_dump(

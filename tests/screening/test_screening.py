@@ -17,7 +17,7 @@ from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.model import folder as files
 from hackles.screening.model import pictures
 from hackles.screening.model.model import ImagePost, Screen
-from hackles.screening.model.outcomes import OutcomeThresholds, for_recall
+from hackles.screening.model.outcomes import Thresholds, for_recall
 from hackles.screening.model.pictures import open_picture
 from hackles.screening.model.tags import fold, skeleton, tags_of
 from hackles.screening.training.disguise import disguised
@@ -37,7 +37,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def screen(folder):
-    return Screen.load(folder, "cpu")
+    return Screen.load(folder)
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +137,7 @@ def test_the_threshold_reaches_the_recall_and_takes_what_is_free():
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 2))), st.floats(0.01, 1))
 def test_thresholds_are_in_order_and_reach_any_recall(posts, recall):
     chances, ranks = map(np.array, zip((0.5, 0), (0.5, 2), *posts, strict=True))
-    cuts = OutcomeThresholds.chosen(chances, ranks > 0, ranks > 1, recall)
+    cuts = Thresholds.chosen(chances, ranks > 0, ranks > 1, recall)
     assert cuts.hard <= cuts.violating
     assert (cuts.ranks(chances)[ranks > 0] > 0).mean() >= recall - 1e-9
 

@@ -50,7 +50,8 @@ class Remembering:
         self._known.update(zip(new, np.hstack(self._reader.start(new)()), strict=True))
         if not bodies:
             return self._reader.start([])
-        return lambda: Reading(*np.hsplit(np.array([self._known[body] for body in bodies]), [10]))
+        rows = np.array([self._known[body] for body in bodies])
+        return lambda: Reading(*np.hsplit(rows, [len(self.scorer.outputs)]))
 
 
 def policies(**settings):

@@ -14,7 +14,7 @@ from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.supervisor import Check, running
 from hackles.app.reddit import open_reddit
@@ -87,7 +87,7 @@ def alerting(
     """Runs on threads of its own while `leads`."""
 
     def tell(stop: threading.Event) -> None:
-        thresholds = Thresholds(settings.policies(), store)
+        thresholds = AlertThresholds(settings.policies(), store)
         alerter = Alerter(store, thresholds, MessageWriter(console), routing.names, scope)
         seen, review, owed = None, 0.0, 0
         with closing(Notifier(store, routing.find, scope)) as notifier:
@@ -125,7 +125,7 @@ def notify_of_replay(settings: Settings, routing: Routing, threads: Collection[s
         if not alerts:
             return 0
         scope = Scope({name.lower() for name, _ in alerts}, live=False)
-        alerter = Alerter(store, Thresholds(settings.policies()), writer, routing.names, scope)
+        alerter = Alerter(store, AlertThresholds(settings.policies()), writer, routing.names, scope)
         soon = {at + later for _, at in alerts for later in (0, 900)}
         hourly = {(at // 3600 + hours) * 3600 for _, at in alerts for hours in range(1, 26)}
         for now in sorted(soon | hourly):

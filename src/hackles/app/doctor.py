@@ -67,7 +67,7 @@ def _store(settings: Settings) -> str:
 def _model(settings: Settings) -> str:
     scorer = load_scorer(settings.model, settings.device)
     scorer.score(["A test."])
-    return f"{scorer.network.name} runs"
+    return f"{scorer.emotion_model.name} runs"
 
 
 def _console(settings: Settings) -> str:

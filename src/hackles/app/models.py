@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.shard import Announce, Shard
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
@@ -26,9 +26,7 @@ from hackles.storage.journal import Store
 
 
 def load_reader(settings: Settings) -> TextReader:
-    scorer = load_scorer(settings.model, settings.device)
-    encoder = load_scorer(None, settings.device) if settings.model else scorer
-    return TextReader(scorer, encoder, Heads.load(SHIPPED))
+    return TextReader(load_scorer(settings.model, settings.device), Heads.load(SHIPPED))
 
 
 def load_versions(store: Store) -> Versions:
@@ -46,7 +44,7 @@ def shard_opener(
     policies, handler = settings.policies(), UpdateHandler(store, settings.label_seconds)
 
     def open_shard(checkpoint: Checkpoint, announce: Announce) -> Shard:
-        thresholds = Thresholds(
+        thresholds = AlertThresholds(
             policies, Incidents(store.client, store.clock) if checkpoint.live else None
         )
         terms = thresholds, handler, settings.text_seconds

@@ -9,7 +9,6 @@ import msgspec
 from hackles.app.settings import Settings
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.scorer import Pending
-from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.streams.files.dumps import PROBATION
 from hackles.streams.files.records import sources
@@ -17,7 +16,6 @@ from hackles.streams.files.rows import is_escaped
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.reddit.parsing import text_of
 
-_Row = msgspec.defstruct("_Row", ["id", *EMOTIONS], gc=False)
 _encode = msgspec.json.Encoder().encode_lines
 
 
@@ -26,10 +24,11 @@ def score_file(
 ) -> int:
     """Writes a line for each good record, complains of each bad one, and returns their number."""
     scorer = load_scorer(settings.model, settings.device)
+    line = msgspec.defstruct("Line", ["id", *scorer.outputs], gc=False)
 
     def write(ids: list[str | int], scores: Pending) -> None:
         rows = scores().astype(float).round(4).tolist()
-        out.write(_encode([_Row(id_, *row) for id_, row in zip(ids, rows, strict=True)]))
+        out.write(_encode([line(id_, *row) for id_, row in zip(ids, rows, strict=True)]))
         out.flush()
 
     good, bad = 0, 0

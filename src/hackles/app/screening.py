@@ -60,7 +60,7 @@ def _job(
     from hackles.screening.job import Screener
 
     downloader = open_downloader(settings)
-    screens = {folder: _load(folder, settings.device) for folder in folders}
+    screens = {folder: _load(folder) for folder in folders}
     screener = Screener(store, screens, settings.policies(), scope, downloader, settings.learn)
 
     def screen(stop: threading.Event) -> None:
@@ -72,11 +72,11 @@ def _job(
     return screen
 
 
-def _load(folder: str, device: str) -> "Screen":
+def _load(folder: str) -> "Screen":
     from hackles.screening.model.model import Screen
 
     try:
-        screen = Screen.load(Path(folder).expanduser(), device)
+        screen = Screen.load(Path(folder).expanduser())
     except HacklesError as error:
         raise HacklesError(f"`screen_model`: {error}") from None
     log.info("Screening image posts with the model in %s", folder)

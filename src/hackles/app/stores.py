@@ -15,18 +15,19 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
 from hackles.agents.learning.reports import REPORTS as FORECAST_REPORTS
 from hackles.agents.retention.store import Erasures
+from hackles.models.text.card import other_scores
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
 from hackles.screening.store import REPORTS as SCREENING_REPORTS
 from hackles.storage import relay
 from hackles.storage.connection import connect_embedded, connect_server, explained
-from hackles.storage.exports import EXPORTS, STATUS, read_report
+from hackles.storage.exports import EXPORTS, STATUS, item_exports, read_report
 from hackles.storage.folder import BusyError, Folder, FullDiskError, Holder
 from hackles.storage.journal import Store
 
 log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3
-REPORTS = EXPORTS | STATUS | FORECAST_REPORTS | SCREENING_REPORTS
+REPORTS = item_exports(other_scores()) | EXPORTS | STATUS | FORECAST_REPORTS | SCREENING_REPORTS
 
 
 @contextmanager

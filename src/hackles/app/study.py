@@ -47,7 +47,7 @@ def stored(
             scored = rows(read("emotion-models", subreddits=list(subreddits)))
             models = {r["emotion_model"] for r in scored if not files or r["thread_id"] in threads}
             if flags.get("model"):
-                models.add(load_scorer(settings.model, settings.device).network.name)
+                models.add(load_scorer(settings.model, settings.device).emotion_model.name)
             if len(models) > 1:
                 raise HacklesError(
                     f"The scores of {' and '.join(sorted(models))} cannot be compared, and stored "

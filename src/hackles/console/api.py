@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.learning.reports import REPORTS
 from hackles.analysis.explain import Explainer
 from hackles.console.parameters import RefusedError, RequestParameters, stamp_after
@@ -32,7 +32,7 @@ class Api:
         self._views = Views(store.client, store.clock, retry_on_outage=False)
         self._incidents = Incidents(store.client, store.clock, retry_on_outage=False)
         self.review = Review(Screenings(store.client, store.clock, retry_on_outage=False), policies)
-        self._thresholds = Thresholds(policies, self._incidents)
+        self._thresholds = AlertThresholds(policies, self._incidents)
         self._read = partial(read_report, REPORTS, store.client)
         self._explainer = Explainer(self._read, starter)
 

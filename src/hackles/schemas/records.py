@@ -4,6 +4,7 @@ from typing import Final
 
 from msgspec import Struct, field
 
+from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Item
 
 HORIZONS: Final = (5, 15, 60)
@@ -25,10 +26,22 @@ class Entry(Item):
     usual_anger: float
     anger_spread: float
     """The subreddit's baseline at `at`: a mean and a standard deviation."""
-    text_features: list[int] = field(default_factory=list)
+    text_features: list[int] = field(default_factory=list, name="cues")
     """In `UNIT`s, for each of `TEXT_FEATURES`. Empty if the text was gone, or in format 1."""
     usual_topic: float = 0.0
     """The subreddit's mean of the topic feature at `at`; 0 where there are no text features."""
+    scores: dict[str, int] = field(default_factory=dict)
+    """In `UNIT`s, by name: the text model's outputs that are not emotions."""
+
+    def score(self, name: str) -> float | None:
+        """From 0 to 1. None if the text was gone, or was stored before this score existed."""
+        if name in self.scores:
+            return self.scores[name] / UNIT
+        return (
+            self.emotions[EMOTIONS.index(name)] / UNIT
+            if self.emotions and name in EMOTIONS
+            else None
+        )
 
 
 class ThreadSummary(Struct, gc=False):

@@ -17,7 +17,8 @@ from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.examples import Example, Ids, read_examples
 from hackles.screening.model import folder as files
-from hackles.screening.model.model import ImagePost, Screen
+from hackles.screening.model.encoders import ImagePost
+from hackles.screening.model.model import Screen
 from hackles.screening.training.encoding import BATCH, erased, post_of
 from hackles.streams.files.unpacking import display_name
 

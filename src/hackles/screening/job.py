@@ -14,7 +14,8 @@ from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policies
 from hackles.screening import thumbnails
 from hackles.screening.downloads import AT_ONCE, Downloader, DownloadError
-from hackles.screening.model.model import ImagePost, Screen
+from hackles.screening.model.encoders import ImagePost
+from hackles.screening.model.model import Screen
 from hackles.screening.model.tags import tags_of
 from hackles.screening.records import FAILED, JUDGEMENTS, Case, Screening, Unscreened, consensus
 from hackles.screening.store import Screenings

@@ -48,7 +48,7 @@ REPORTS = {
             SELECT thread_id, any(title) AS kept_title, any(flair) AS kept_flair FROM cases
             WHERE {SUBREDDIT} AND {_SHOWN} GROUP BY thread_id
         ) AS kept USING thread_id
-        LEFT JOIN (SELECT thread_id, toNullable(f.removed) AS removed FROM post_outcomes AS f FINAL)
+        LEFT JOIN (SELECT thread_id, toNullable(f.removed) AS removed FROM fates AS f FINAL)
             AS outcome USING thread_id
         LEFT JOIN (
             SELECT thread_id, groupArray(toString(verdict)) AS verdicts FROM verdicts FINAL

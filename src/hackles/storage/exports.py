@@ -1,35 +1,25 @@
 """The read-only queries behind the commands that show results."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
 from clickhouse_connect.driver import Client
 
-from hackles.schemas.emotions import EMOTIONS, UNIT
-from hackles.schemas.events import Kind
+from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.tables import Block
-from hackles.storage.sql import COMMENT, POST, TEXT
+from hackles.storage.sql import COMMENT, POST, TEXT, score
 
 
 def _number(expression: str, name: str) -> str:
     return f"if(isNaN({expression}), NULL, round(toFloat64({expression}), 4)) AS {name}"
 
 
+def _score_column(name: str) -> str:
+    return f"{score(name)} AS {name}"
+
+
 def _means(array: str, prefix: str = "") -> str:
     return ", ".join(_number(f"{array}[{i}]", prefix + e) for i, e in enumerate(EMOTIONS, 1))
-
-
-def _items(kind: Kind, columns: str) -> str:
-    scores = (
-        f"if(empty(emotions), NULL, emotions[{i}] / {UNIT}) AS {e}"
-        for i, e in enumerate(EMOTIONS, 1)
-    )
-    return f"""
-        SELECT {columns}, {", ".join(scores)}, emotion_model
-        FROM (SELECT * FROM journal FINAL WHERE kind = {kind.value}) AS item
-        LEFT JOIN (SELECT * FROM texts FINAL WHERE kind = {kind.value}) AS words
-            USING (thread_id, id)
-        ORDER BY created_utc, id"""
 
 
 _TITLES = f"""LEFT JOIN (
@@ -41,12 +31,6 @@ _MEASURES = "predecessor_gap successor_gap depth reply_delay heat"
 _SETS = "predecessor successor parent ancestor reply descendant"
 
 EXPORTS = {
-    "comments": _items(
-        Kind.COMMENT,
-        "id, thread_id, subreddit, created_utc, nullIf(parent_id, '') AS parent_id, "
-        f"{TEXT} AS body",
-    ),
-    "posts": _items(Kind.POST, f"id, subreddit, created_utc, {TEXT} AS title, selftext"),
     "threads": f"""
         SELECT thread_id, subreddit, title, comments, participants,
             nullIf(last_comment_utc, 0) AS last_comment_utc,
@@ -90,6 +74,28 @@ _SMALL_MEMORY = {
     "max_bytes_ratio_before_external_sort": 0,
     "max_block_size": 8192,
 }
+
+
+def item_exports(other_scores: Iterable[str]) -> dict[str, str]:
+    """`comments` and `posts`, which end with a column for each score that is not an emotion."""
+    scores = ", ".join(
+        [*map(_score_column, EMOTIONS), "emotion_model", *map(_score_column, other_scores)]
+    )
+
+    def items(kind: str, columns: str) -> str:
+        return f"""
+            SELECT {columns}, {scores} FROM (SELECT * FROM journal FINAL WHERE {kind}) AS item
+            LEFT JOIN (SELECT * FROM texts FINAL WHERE {kind}) AS words USING (thread_id, id)
+            ORDER BY created_utc, id"""
+
+    return {
+        "comments": items(
+            COMMENT,
+            "id, thread_id, subreddit, created_utc, nullIf(parent_id, '') AS parent_id, "
+            f"{TEXT} AS body",
+        ),
+        "posts": items(POST, f"id, subreddit, created_utc, {TEXT} AS title, selftext"),
+    }
 
 
 def read_report(

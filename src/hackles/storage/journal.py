@@ -19,7 +19,7 @@ from hackles.storage.database import Columns, Database, parts
 from hackles.storage.folder import Folder
 from hackles.storage.sql import COMMENT, PEOPLE, POST, VALUES
 
-_ENTRY = ", ".join(Entry.__struct_fields__)
+_ENTRY = ", ".join(Entry.__struct_encode_fields__)
 _THREADS_AT_ONCE = 500
 _FORGOTTEN = "(SELECT name FROM erasures WHERE whole AND thread_id IN {threads:Array(String)})"
 _REMEMBERED = f"""concat('{erasure.THREAD}', thread_id) NOT IN {_FORGOTTEN}
@@ -95,7 +95,7 @@ class Store(Database):
             f"""
             SELECT lower(subreddit) AS name, intDiv(at, {{bucket:UInt32}}) AS period, count(),
                 sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger),
-                sum(if(empty(text_features), {UNIT // 2}, text_features[{TOPIC + 1}]))
+                sum(if(empty(cues), {UNIT // 2}, cues[{TOPIC + 1}]))
             FROM journal FINAL
             WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
                 AND emotion_model = {{model:String}}
@@ -172,7 +172,7 @@ class Store(Database):
     def add_entries(self, entries: Sequence[Entry], shard: str, batch: int) -> None:
         """As one block: all of them are stored, or none."""
         rows = [(*astuple(entry), shard, batch) for entry in entries]
-        self._insert("journal", (*Entry.__struct_fields__, "shard", "batch"), rows)
+        self._insert("journal", (*Entry.__struct_encode_fields__, "shard", "batch"), rows)
 
     def add_snapshots(self, columns: Columns) -> None:
         self._insert_columns("snapshots", columns)
@@ -187,11 +187,11 @@ class Store(Database):
         self._add("labels", labels)
 
     def removed(self, thread_ids: Collection[str]) -> set[str]:
-        sql = f"SELECT thread_id FROM post_outcomes FINAL WHERE removed AND thread_id IN {VALUES}"
+        sql = f"SELECT thread_id FROM fates FINAL WHERE removed AND thread_id IN {VALUES}"
         return {thread_id for (thread_id,) in self._query_each(sql, thread_ids)}
 
     def add_post_outcomes(self, outcomes: list[tuple[str, int, bool]]) -> None:
-        self._insert("post_outcomes", ("thread_id", "at", "removed"), outcomes)
+        self._insert("fates", ("thread_id", "at", "removed"), outcomes)
 
     def add_summaries(self, threads: Sequence[ThreadSummary]) -> None:
         self._add("thread_summaries", threads)

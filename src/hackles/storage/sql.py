@@ -1,5 +1,6 @@
 """Pieces of SQL that must mean the same in every query."""
 
+from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
 
 COMMENT = f"kind = {Kind.COMMENT.value}"
@@ -16,3 +17,10 @@ CLOCK = """greatest(
     (SELECT max(at) FROM journal), (SELECT maxIf(clock, live) FROM checkpoints)
 )"""
 """The store's present. A replayed label that is due later has not been released."""
+
+
+def score(name: str) -> str:
+    """A journal row's score, from 0 to 1. NULL if its text was gone, or the score is newer."""
+    if name in EMOTIONS:
+        return f"if(empty(emotions), NULL, emotions[{EMOTIONS.index(name) + 1}] / {UNIT})"
+    return f"if(mapContains(scores, '{name}'), scores['{name}'] / {UNIT}, NULL)"

@@ -6,7 +6,7 @@ from hackles.agents.alerting.alerter import DAY, HOUR, Alerter
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Action, Scope, handling
@@ -45,7 +45,7 @@ class Team:
         self.see([], now)
         alerter = Alerter(
             self.incidents,
-            Thresholds(self.policies),
+            AlertThresholds(self.policies),
             MessageWriter("http://c"),
             lambda _: [],
             WATCH,
@@ -147,7 +147,7 @@ def test_verdicts_move_only_their_subreddits_threshold_and_no_label(team):
     for number in range(4):
         team.do(f"t{number}", "false_alarm", NOON)
     team.do("t0", "useful", NOON + 1)
-    thresholds = Thresholds(policies(sensitivity="low"), team.incidents)
+    thresholds = AlertThresholds(policies(sensitivity="low"), team.incidents)
     thresholds.refresh()
     assert thresholds.of("Testing") == pytest.approx(3.5 * 1.3 * 1.04**3 * 0.98)
     assert thresholds.of("other") == pytest.approx(3.5 * 1.3)
@@ -166,7 +166,7 @@ def test_a_stalled_feed_is_told_once_but_not_at_a_restart(team):
     team = team()
     team.see([], NOON)
     alerter = Alerter(
-        team.incidents, Thresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
+        team.incidents, AlertThresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
     )
     told = [[m.kind for m in alerter.run(NOON + n)] for n in (HOUR, HOUR + 600, 5 * HOUR)]
     assert told == [[], ["stall"], []]
@@ -196,7 +196,7 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
 def test_a_feed_that_lags_but_moves_has_not_stalled(team):
     team = team()
     alerter = Alerter(
-        team.incidents, Thresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
+        team.incidents, AlertThresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
     )
     for now in range(NOON, NOON + 2 * HOUR, 500):
         team.see([], now - 700)
@@ -217,7 +217,7 @@ def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
     team.told(NOON + 10)
     team.flare("real", NOON + 100, 20)
     team.flare("theirs", NOON + 100, subreddit="elsewhere")
-    scope, thresholds = Scope(["testing"], "watch"), Thresholds(team.policies)
+    scope, thresholds = Scope(["testing"], "watch"), AlertThresholds(team.policies)
     sent = Alerter(team.incidents, thresholds, MessageWriter(""), lambda _: ["a"], scope).run(
         NOON + 130
     )

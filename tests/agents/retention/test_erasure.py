@@ -13,7 +13,7 @@ import pytest
 from hackles.agents.alerting.alerter import Alerter
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.retention.store import Erasures
 from hackles.app.stores import writing
 from hackles.schemas.errors import HacklesError
@@ -91,7 +91,7 @@ def test_live_text_goes_after_48_hours_and_all_else_stays(new_store, reader):
     young = [comment("young", "t2", then + 1200), comment("gone", "t2", then, "[removed]")]
     live(store, reader, old + young)
     incidents = Incidents(store.client)
-    Alerter(incidents, Thresholds(policies()), MessageWriter(""), lambda _: [], Scope()).run(
+    Alerter(incidents, AlertThresholds(policies()), MessageWriter(""), lambda _: [], Scope()).run(
         then + 20
     )
     before, people = numbers(store), authors(store)

@@ -16,7 +16,7 @@ from hackles.models.forecast.card import SHIPPED
 from hackles.models.forecast.learning import OnlineModel
 from hackles.models.forecast.reasons import THEMES, Facts, reasons
 from hackles.models.forecast.text_features import Heads, TextReader, as_posted, in_units
-from hackles.models.text.loading import load_scorer
+from hackles.models.text.scorer import Scorer
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import OnlineState
 from hackles.streams.reddit.parsing import to_event, to_label
@@ -80,13 +80,13 @@ def test_a_reading_does_not_depend_on_its_batch_or_on_the_emotion_model(scorer):
     heads = Heads.load(SHIPPED)
     bodies = [r["body"] for r in DAY if "body" in r][:60]
     bodies += ["", "[deleted]", f"{CALM}\nEdit: {ANGRY}", ANGRY * 40]
-    together = TextReader(scorer, scorer, heads).start(bodies)()
-    apart = TextReader(load_scorer(device="cpu"), scorer, heads)
+    together = TextReader(scorer, heads).start(bodies)()
+    apart = TextReader(Scorer(scorer.network, custom=scorer.network), heads)
     assert in_units(together.text_features) == [
         in_units(apart.start([b])().text_features)[0] for b in bodies
     ]
-    assert in_units(together.emotions) == in_units(scorer.score(bodies))
-    assert in_units(apart.start(bodies)().emotions) == in_units(together.emotions)
+    assert in_units(together.scores) == in_units(scorer.score(bodies))
+    assert in_units(apart.start(bodies)().scores) == in_units(together.scores)
 
 
 def test_the_heads_tell_a_retort_from_thanks(reader):

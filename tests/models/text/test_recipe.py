@@ -9,7 +9,8 @@ from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import read_card
 from hackles.models.forecast.recipe.starter import train_starter
 from hackles.models.forecast.text_features import Heads, TextReader
-from hackles.models.text import bundle
+from hackles.models.text import bundle, card
+from hackles.models.text.card import SHIPPED
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.recipe import (
     corpora,
@@ -75,7 +76,7 @@ def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
         examples: {"VECTOR": 4},
         distil: {"LINES": 2},
         export: {"CODE_BYTES": 2},
-        recipe: {"hf_hub_download": lambda *_: bundle.SHIPPED / bundle.PIECES},
+        recipe: {"hf_hub_download": lambda *_: SHIPPED / bundle.PIECES},
     }.items():
         for name, value in changes.items():
             monkeypatch.setattr(module, name, value)
@@ -88,7 +89,7 @@ def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
     assert (scores.argmax(0) == np.arange(len(EMOTIONS))).mean() >= 0.8
 
     recipe.train_emotions(*arguments)  # from its checkpoints
-    assert bundle.read_card(folder / "out").name == scorer.network.name
+    assert card.read_card(folder / "out").name == scorer.emotion_model.name
 
 
 def test_the_starter_recipe_learns_wording_that_carries_to_a_held_out_subreddit(tmp_path):
@@ -99,7 +100,7 @@ def test_the_starter_recipe_learns_wording_that_carries_to_a_held_out_subreddit(
     train_starter([str(dump(tmp_path / "in", records))], tmp_path / "work", tmp_path / "out")
     assert 0 < len(read_card(tmp_path / "out")["held_out"]) < 12
     scorer, heads = load_scorer(device="cpu"), Heads.load(tmp_path / "out")
-    contested = TextReader(scorer, scorer, heads).start(BODIES)().text_features[:, 0]
+    contested = TextReader(scorer, heads).start(BODIES)().text_features[:, 0]
     assert BODIES[contested.argmax()] == LINK
     assert load_starter(tmp_path / "out").name != load_starter().name
     with pytest.raises(HacklesError, match="at least 100 controversial"):

@@ -6,6 +6,7 @@ from transformers import BertConfig, BertForSequenceClassification, PreTrainedTo
 
 from hackles.models.text import bundle
 from hackles.models.text.buckets import Buckets
+from hackles.models.text.card import SHIPPED
 from hackles.models.text.gpu import GpuNetwork
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.scorer import Scorer
@@ -73,7 +74,7 @@ def test_gone_and_wordless_comments(scorer):
     assert (scores[1] == scores[4]).all()
     assert scores[1].max() < 0.3
     assert (scores[2] == scorer.score([CALM])[0]).all()
-    assert scorer.score([]).shape == (0, 10)
+    assert scorer.score([]).shape == (0, len(scorer.outputs))
 
 
 def test_batch_mates_make_no_difference(scorer):
@@ -82,19 +83,21 @@ def test_batch_mates_make_no_difference(scorer):
 
 
 def test_no_weight_can_overflow_a_processor_without_vnni():
-    weights = bundle.read_tensors(bundle.SHIPPED / bundle.ENCODER).values()
+    weights = bundle.read_tensors(SHIPPED / bundle.ENCODER).values()
     largest = max(np.abs(w.astype(int)).max() for w in weights if w.dtype == np.int8)
     assert 2 * 255 * largest < 2**15
 
 
 def test_the_weights_fit_their_budget():
-    assert sum(path.stat().st_size for path in bundle.SHIPPED.iterdir()) < 45e6
+    package = SHIPPED.parents[2]
+    weights = [*package.glob("**/weights/*"), *package.glob("**/text_encoder/*")]
+    assert sum(path.stat().st_size for path in weights) < 45e6
 
 
 def test_the_gpu_path_agrees_with_int8(scorer):
     device = "cuda" if torch.cuda.is_available() else "cpu"
     bodies = [*BODIES, FILLER + ANGRY]
-    half = Scorer(GpuNetwork(bundle.SHIPPED, device))
+    half = Scorer(GpuNetwork(SHIPPED, device))
     half.score(bodies[::-3])  # on a GPU, the next call replays these graphs
     difference = np.abs(half.score(bodies) - scorer.score(bodies))
     assert np.nanmean(difference) < 0.003
@@ -132,13 +135,14 @@ def tiny_classifier(folder, labels):
 
 
 @pytest.mark.parametrize("scheme", [GOEMOTIONS, SEMEVAL, {e: (e,) for e in EMOTIONS}])
-def test_other_models_map_onto_the_ten(tmp_path, scheme):
+def test_other_models_give_the_emotions_and_the_shipped_one_the_rest(tmp_path, scheme, scorer):
     labels = ["surprise", *sorted(label for group in scheme.values() for label in group)]
     model = tiny_classifier(tmp_path, [label.title() for label in labels])
     theirs = model(torch.tensor([[2, 5, 4, 3]])).logits.sigmoid()[0].tolist()
     expected = [max([theirs[labels.index(n)] for n in scheme.get(e, ())] or [0]) for e in EMOTIONS]
     scores = load_scorer(str(tmp_path), "cpu").score(["bad good", "good " * 999])
-    assert scores[0] == pytest.approx(expected, abs=1e-4)
+    assert scores[0, :10] == pytest.approx(expected, abs=1e-4)
+    assert (scores[0, 10:] == scorer.score(["bad good"])[0, 10:]).all()
 
 
 def test_a_model_with_other_labels_is_refused(tmp_path):

@@ -245,7 +245,7 @@ def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader, m
     assert [row["controversial"] for row in rows(store, "labels")] == [0, 1] * 5
     done = sorted(row["action"] for row in rows(store, "actions"))
     assert done == ["locked", "removed", "removed_comment"]
-    assert store.client.query("SELECT thread_id, removed FROM post_outcomes FINAL").result_rows == [
+    assert store.client.query("SELECT thread_id, removed FROM fates FINAL").result_rows == [
         ("t1", True)
     ]
     versions = load_versions(store)

@@ -6,7 +6,7 @@ from math import sqrt
 
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.schemas.incidents import Incident, Message, Scope, handling
 from hackles.schemas.policy import Policy
 from hackles.schemas.records import STALE_SECONDS
@@ -27,7 +27,7 @@ class Alerter:
     def __init__(
         self,
         store: Incidents,
-        thresholds: Thresholds,
+        thresholds: AlertThresholds,
         writer: MessageWriter,
         routes: Callable[[str], list[str]],
         scope: Scope,

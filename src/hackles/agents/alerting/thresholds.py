@@ -9,7 +9,7 @@ LOWEST, HIGHEST = 0.8, 1.5
 FRESH_SECONDS = 5
 
 
-class Thresholds:
+class AlertThresholds:
     """Without a store, verdicts do not count: a replay must not depend on them."""
 
     def __init__(self, policies: Policies, store: Incidents | None = None) -> None:

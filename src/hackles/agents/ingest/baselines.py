@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import astuple
 
 from hackles.models.forecast.text_features import Reading, in_units
-from hackles.schemas.emotions import ANGER
+from hackles.models.text.scorer import Scorer
+from hackles.schemas.emotions import ANGER, EMOTIONS
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.records import Entry
@@ -20,18 +21,17 @@ _OTHERS_LAG = 6 * BUCKET
 class BaselineEnricher:
     """Gives each entry its subreddit's baseline, which is a function of the earlier journal.
 
-    What one call stamps must be in the journal before the next call. If the subreddits are
+    What one call returns must be in the journal before the next call. If the subreddits are
     `shared` with other shards, their recent comments are read in whenever a new bucket begins.
     """
 
-    def __init__(
-        self, store: Store, model: str, typical_anger: tuple[float, float], shared: bool
-    ) -> None:
-        self._store, self._model, self._typical = store, model, typical_anger
+    def __init__(self, store: Store, scorer: Scorer, shared: bool) -> None:
+        self._store, self._other_scores = store, scorer.outputs[len(EMOTIONS) :]
+        self._model, self._typical = scorer.emotion_model.name, scorer.emotion_model.typical_anger
         self._baselines: dict[str, Baseline] = {}
         self._valid, self._shared, self._read_at = range(0), shared, 0
 
-    def stamp(self, events: Sequence[Event], reading: Reading) -> list[Entry]:
+    def enrich(self, events: Sequence[Event], reading: Reading) -> list[Entry]:
         if not events:
             return []
         first, last = min(e.at for e in events), max(e.at for e in events)
@@ -47,19 +47,14 @@ class BaselineEnricher:
                 self._baselines[subreddit].put(*row)
             self._read_at = last
         entries = []
-        for event, emotions, text_features in zip(events, *map(in_units, reading), strict=True):
+        for event, units, features in zip(events, *map(in_units, reading), strict=True):
             baseline = self._baselines[event.subreddit.lower()]
             usual, spread, topic = baseline.at(event.at)
-            stamps = (
-                emotions,
-                self._model,
-                usual,
-                spread,
-                text_features,
-                topic if text_features else 0.0,
-            )
-            entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + stamps))
+            emotions = units[: len(EMOTIONS)]
+            scores = dict(zip(self._other_scores, units[len(EMOTIONS) :], strict=False))
+            added = emotions, self._model, usual, spread, features, topic * bool(features), scores
+            entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + added))
             if event.kind is Kind.COMMENT and emotions and not (event.bot or event.moderator):
                 anger = emotions[ANGER]
-                baseline.add(event.at // BUCKET, 1, anger, anger**2, text_features[TOPIC])
+                baseline.add(event.at // BUCKET, 1, anger, anger**2, features[TOPIC])
         return entries

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from hackles.agents.alerting.thresholds import Thresholds
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.baselines import BaselineEnricher
 from hackles.agents.ingest.tombstones import TombstoneFilter
 from hackles.agents.ingest.updates import UpdateHandler
@@ -50,7 +50,7 @@ class Shard:
         reader: TextReader,
         forecaster: Forecaster,
         checkpoint: Checkpoint,
-        thresholds: Thresholds,
+        thresholds: AlertThresholds,
         handler: UpdateHandler,
         text_seconds: int,
         announce: Announce,
@@ -60,8 +60,8 @@ class Shard:
         self._unreported, self._next_progress = 0, 0.0
         self.counts: Counter[str] = Counter()
         self._store, self._reader, self._forecaster = store, reader, forecaster
-        self._announce, network = announce, reader.scorer.network
-        self._enricher = BaselineEnricher(store, network.name, network.typical_anger, shared)
+        self._announce = announce
+        self._enricher = BaselineEnricher(store, reader.scorer, shared)
         self._engine = Engine(forecaster.starter_probabilities, thresholds.of)
         self._thresholds, self._handler, self._tombstones = (
             thresholds,
@@ -126,7 +126,7 @@ class Shard:
         events = [event for event in passed if event]
         self.counts["forgotten"] += len(scored) - len(events)
         rows = [row for row, event in enumerate(passed) if event]
-        entries = self._enricher.stamp(events, Reading._make(part[rows] for part in reading))
+        entries = self._enricher.enrich(events, Reading._make(part[rows] for part in reading))
         self._queue(entries, repeats)
         # 3. Texts, then the journal, then updates. An event in the journal counts as seen.
         own = (

@@ -12,7 +12,7 @@ _SKEW_SECONDS = 600  # between this clock and the store's
 
 class TombstoneFilter:
     def __init__(self, erasures: Erasures) -> None:
-        self._erasures, self._since = erasures, self._erasures.clock.now() - _SKEW_SECONDS
+        self._erasures, self._since = erasures, erasures.clock.now() - _SKEW_SECONDS
         self._seen: set[tuple[str, str, int]] = set()
 
     def events(self, events: list[Event]) -> list[Event | None]:

@@ -61,7 +61,7 @@ REPORTS = {
             WHERE (created_utc, id, horizon) IN (SELECT created_utc, id, horizon FROM chosen)
         ) AS made ON made.id = f.id
         JOIN (
-            SELECT id, usual_anger, empty(text_features) AS gone FROM journal FINAL
+            SELECT id, usual_anger, empty(cues) AS gone FROM journal FINAL
             WHERE {COMMENT} AND {_CHOSEN}
         ) AS entry ON entry.id = f.id""",
     "trees": "SELECT trees FROM retrainings WHERE number = {version:UInt32}",

@@ -25,7 +25,7 @@ _BLANK = f"""UPDATE text = if(text IN {sorted(GONE)}, text, ''), selftext = '', 
     expires = 0, erased = true"""
 _ANONYMOUS = "toInt64(CRC32(id))"
 _TITLES = r"'(?m)^“.*”\n\n|(^Heat [^:\n]*): .*$'"
-_SCREENING = ("cases", "screenings", "verdicts", "post_outcomes")
+_SCREENING = ("cases", "screenings", "verdicts", "fates")
 _BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "journal")
 _BY_THREAD = ("alerts", "actions", "thread_summaries", *_BY_COMMENT)
 _EXPIRED = "expires BETWEEN 1 AND {now:UInt32}"

@@ -45,7 +45,7 @@ def in_units(scores: Matrix) -> list[list[int]]:
 
 class TextVectors(NamedTuple):
     dense: Matrix
-    """For each text: its ten emotions, the encoder's mean vector, and `SHAPES`."""
+    """For each text: its scores, the encoder's mean vector, and `SHAPES`."""
     grams: csr_array
 
     def plain_features(self) -> Matrix:
@@ -110,35 +110,33 @@ class Heads(NamedTuple):
 class Reading(NamedTuple):
     """A row for each text in each; NaN if it was deleted or removed."""
 
-    emotions: Matrix
+    scores: Matrix
+    """A column for each of the scorer's outputs."""
     text_features: Matrix
 
 
 class TextReader:
-    """Emotions from `scorer`, and features from the shipped `encoder`; one pass if they are one."""
+    """Scores and text features from one pass. Only a text with an edit note takes a second."""
 
-    def __init__(self, scorer: Scorer, encoder: Scorer, heads: Heads) -> None:
-        self.scorer, self._encoder, self._heads = scorer, encoder, heads
+    def __init__(self, scorer: Scorer, heads: Heads) -> None:
+        self.scorer, self._heads = scorer, heads
 
     def start(self, bodies: Sequence[str]) -> Callable[[], Reading]:
         """Returns at once. What it returns blocks until the reading is ready."""
-        posted = [as_posted(body) for body in bodies]
-        rescored = [
-            row
-            for row, body in enumerate(bodies)
-            if self.scorer is not self._encoder or body != posted[row]
-        ]
-        there, encoding = self._encoder.encode(posted)
-        rescoring = self.scorer.start([bodies[row] for row in rescored])
+        posted, scorer = [as_posted(body) for body in bodies], self.scorer
+        edited = [row for row, body in enumerate(bodies) if body != posted[row]]
+        there, encoding = scorer.encode(posted)
+        rescoring = scorer.start([bodies[row] for row in edited])
+        customise = scorer.start_custom(bodies)
 
         def finish() -> Reading:
-            emotions = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
-            text_features = np.full((len(bodies), len(TEXT_FEATURES)), np.nan, np.float32)
+            scores = np.full((len(bodies), len(scorer.outputs)), np.nan, np.float32)
+            features = np.full((len(bodies), len(TEXT_FEATURES)), np.nan, np.float32)
             if encoding:
-                words = text_vectors([posted[row] for row in np.flatnonzero(there)], encoding())
-                emotions[there] = words.dense[:, : len(EMOTIONS)]
-                text_features[there] = self._heads.text_features(words)
-            emotions[rescored] = rescoring()
-            return Reading(emotions, text_features)
+                vectors = text_vectors([posted[row] for row in np.flatnonzero(there)], encoding())
+                scores[there] = vectors.dense[:, : len(scorer.outputs)]
+                features[there] = self._heads.text_features(vectors)
+            scores[edited] = rescoring()
+            return Reading(customise(scores), features)
 
         return finish

@@ -1,7 +1,5 @@
-"""The folder that holds one of Hackles's own emotion models."""
+"""The weight files in the folder of one of Hackles's own text models."""
 
-import json
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,32 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-SHIPPED = Path(__file__).parent / "weights"
-CARD = "hackles.json"
 GRAPH = "encoder.onnx"
 ENCODER = "encoder.safetensors"
 TABLE = "vocabulary.safetensors"
 PIECES = "vocabulary.model"
-
-
-@dataclass
-class Card:
-    name: str
-    """Changes whenever the weights do."""
-    encoder: dict[str, Any]
-    """Arguments for `transformers.BertConfig`."""
-    thresholds: dict[str, float]
-    """For each emotion, the cut with the best expected F1 on GoEmotions' dev split."""
-    typical_anger: tuple[float, float]
-    """Mean and standard deviation over Reddit comments."""
-
-
-def read_card(folder: Path) -> Card:
-    return Card(**json.loads((folder / CARD).read_bytes()))
-
-
-def write_card(folder: Path, card: Card) -> None:
-    (folder / CARD).write_text(json.dumps(asdict(card), indent=2) + "\n")
 
 
 def read_tensors(path: Path) -> dict[str, NDArray[Any]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from hackles.models.runtime import open_graph
 from hackles.models.text import bundle
+from hackles.models.text.card import read_card
 from hackles.models.text.devices import cores
 from hackles.models.text.scorer import Matrix, Pending
 from hackles.models.text.tokens import Tokenizer
@@ -17,13 +18,14 @@ TOKENS_AT_ONCE = 768  # a call's activations then stay in the core's own cache
 
 
 class CpuNetwork:
-    def __init__(self, folder: Path) -> None:
-        card = bundle.read_card(folder)
-        self.name, self.typical_anger = card.name, card.typical_anger
+    def __init__(self, folder: Path, vocabulary: Path | None = None) -> None:
+        """`vocabulary` is the folder of the token files, if they are not beside the encoder."""
+        card = read_card(folder)
+        self.name, self.outputs, self.typical_anger = card.name, card.outputs, card.typical_anger
         # One spare thread keeps the cores busy while another waits for the interpreter.
         self._pool = ThreadPoolExecutor(cores() + 1, "scorer")
-        self._tokenizer = Tokenizer(folder / bundle.PIECES)
-        self._table = bundle.TokenTable(folder)
+        self._tokenizer = Tokenizer((vocabulary or folder) / bundle.PIECES)
+        self._table = bundle.TokenTable(vocabulary or folder)
         self._session = open_graph(folder / bundle.GRAPH)
 
     def split(self, texts: Sequence[str]) -> Windows:

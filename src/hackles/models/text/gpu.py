@@ -10,6 +10,7 @@ from transformers import BertConfig, BertModel
 
 from hackles.models.text import bundle
 from hackles.models.text.buckets import Buckets
+from hackles.models.text.card import read_card
 from hackles.models.text.scorer import Pending
 from hackles.models.text.tokens import Tokenizer
 from hackles.models.text.windows import Windows
@@ -17,8 +18,8 @@ from hackles.models.text.windows import Windows
 
 class GpuNetwork:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype = torch.float16) -> None:
-        card = bundle.read_card(folder)
-        self.name, self.typical_anger = card.name, card.typical_anger
+        card = read_card(folder)
+        self.name, self.outputs, self.typical_anger = card.name, card.outputs, card.typical_anger
         self._tokenizer = Tokenizer(folder / bundle.PIECES)
         weights = {
             name: torch.from_numpy(array)

@@ -18,6 +18,7 @@ WINDOW = 128
 
 
 class HubNetwork:
+    outputs: Sequence[str] = EMOTIONS
     typical_anger = (0.15, 0.3)  # a wide guess, which a subreddit's own comments soon replace
 
     def __init__(self, model: str, device: str) -> None:

@@ -1,4 +1,4 @@
-"""Comment bodies in, ten confidences each out."""
+"""Comment bodies in, named scores out."""
 
 from collections.abc import Callable, Sequence
 from itertools import compress
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hackles.models.text.markdown import own_words
 from hackles.models.text.windows import Windows
-from hackles.schemas.emotions import EMOTIONS, GONE
+from hackles.schemas.emotions import GONE
 
 Matrix = NDArray[np.float32]
 Pending = Callable[[], Matrix]
@@ -18,6 +18,7 @@ Pending = Callable[[], Matrix]
 
 class Network(Protocol):
     name: str
+    outputs: Sequence[str]
     typical_anger: tuple[float, float]
 
     def split(self, texts: Sequence[str]) -> Windows: ...
@@ -25,47 +26,73 @@ class Network(Protocol):
     def start(self, windows: Windows) -> Pending:
         """Begin to score the windows, and return without waiting.
 
-        A window's row has the ten scores and then, from the shipped model, its mean vector.
+        A window's row has a score for each of `outputs` and then, from Hackles's own models,
+        its mean vector.
         """
 
 
 class Encoded(NamedTuple):
     windows: Windows
-    rows: Matrix
+    window_scores: Matrix
+    window_vectors: Matrix
 
     def scores(self) -> Matrix:
-        return self._by_text(np.maximum, self.rows[:, : len(EMOTIONS)])
+        return self._by_text(np.maximum, self.window_scores)
 
     def vectors(self) -> Matrix:
-        sums = self._by_text(np.add, self.rows[:, len(EMOTIONS) :])
+        sums = self._by_text(np.add, self.window_vectors)
         return np.asarray(sums / self.windows.counts[:, None], np.float32)
 
     def _by_text(self, how: np.ufunc, rows: Matrix) -> Matrix:
         return how.reduceat(rows, self.windows.counts.cumsum() - self.windows.counts)
 
 
+def encode(network: Network, windows: Windows) -> Callable[[], Encoded]:
+    """Starts the network, and returns a call that waits for it."""
+    pending = network.start(windows)
+    return lambda: Encoded(windows, *np.hsplit(pending(), [len(network.outputs)]))
+
+
 class Scorer:
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    """Gives each of `network`'s outputs. A user's `custom` model replaces those that it has too."""
+
+    def __init__(self, network: Network, custom: Network | None = None) -> None:
+        self.network, self.outputs = network, tuple(network.outputs)
+        self.custom = Scorer(custom) if custom else None
+        self.emotion_model = custom or network
 
     def score(self, bodies: Sequence[str]) -> Matrix:
-        """A row for each body; NaN if it was deleted or removed.
+        """A row for each body, and a column for each of `outputs`; NaN if the text is gone.
 
-        A long body gets, for each emotion, the highest score of any of its windows.
+        A long body gets, for each output, the highest score of any of its windows.
         """
         return self.start(bodies)()
 
     def start(self, bodies: Sequence[str]) -> Pending:
         """As `score`, but the caller can work while the model runs."""
-        there, encoding = self.encode(bodies)
+        (there, encoding), customise = self.encode(bodies), self.start_custom(bodies)
 
         def finish() -> Matrix:
-            scores = np.full((len(bodies), len(EMOTIONS)), np.nan, np.float32)
+            scores = np.full((len(bodies), len(self.outputs)), np.nan, np.float32)
             if encoding:
                 scores[there] = encoding().scores()
-            return scores
+            return customise(scores)
 
         return finish
+
+    def start_custom(self, bodies: Sequence[str]) -> Callable[[Matrix], Matrix]:
+        """Starts the custom model, and returns a call that writes its scores over the network's."""
+        if not self.custom:
+            return lambda scores: scores
+        pending, outputs = self.custom.start(bodies), self.custom.outputs
+
+        def customise(scores: Matrix) -> Matrix:
+            for name, column in zip(outputs, pending().T, strict=True):
+                if name in self.outputs:
+                    scores[:, self.outputs.index(name)] = column
+            return scores
+
+        return customise
 
     def encode(
         self, bodies: Sequence[str]
@@ -75,5 +102,4 @@ class Scorer:
         if not there.any():
             return there, None
         windows = self.network.split([own_words(body) for body in compress(bodies, there)])
-        pending = self.network.start(windows)
-        return there, lambda: Encoded(windows, pending())
+        return there, encode(self.network, windows)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from hackles.models.text import bundle
-from hackles.models.text.loading import load_scorer
-from hackles.models.text.scorer import Encoded, Matrix, Network
+from hackles.models.text.card import SHIPPED, read_card
+from hackles.models.text.cpu import CpuNetwork
+from hackles.models.text.scorer import Matrix, Network, encode
 from hackles.screening.model.tags import fold, tags_of
 from hackles.screening.model.vision import ImageEncoder, Vision
 
+TEXT_ENCODER = Path(__file__).parent / "text_encoder"
+"""Screening's own, which never changes: users' trained models and stored vectors depend on it."""
 LONGEST_TEXT = 10_000
 LONGEST_TITLE = 300  # Reddit's
 
@@ -29,9 +31,9 @@ class ImagePost(NamedTuple):
 
 
 class Encoders:
-    def __init__(self, graph: Path, image: ImageEncoder, device: str = "auto") -> None:
-        self.graph, self.image, self._device = graph, image, device
-        text = bundle.read_card(bundle.SHIPPED)
+    def __init__(self, graph: Path, image: ImageEncoder) -> None:
+        self.graph, self.image = graph, image
+        text = read_card(TEXT_ENCODER)
         self.text_name = text.name
         self.name = f"{image.name} + {text.name}"
         self.widths: tuple[int, int] = image.width, text.encoder["hidden_size"]
@@ -45,7 +47,7 @@ class Encoders:
         if written := {row: text for row, text in enumerate(folded) if text}:
             # Unlike a comment's tone, a guideline covers what is quoted too: no `own_words`.
             windows = self._reader.split(list(written.values()))
-            texts[list(written)] = Encoded(windows, self._reader.start(windows)()).vectors()
+            texts[list(written)] = encode(self._reader, windows)().vectors()
         return np.hstack([images, texts])
 
     @cached_property
@@ -54,4 +56,4 @@ class Encoders:
 
     @cached_property
     def _reader(self) -> Network:
-        return load_scorer(device=self._device).network
+        return CpuNetwork(TEXT_ENCODER, vocabulary=SHIPPED)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from hackles.schemas.errors import HacklesError
-from hackles.screening.model.outcomes import OutcomeThresholds
+from hackles.screening.model.outcomes import Thresholds
 from hackles.screening.model.vision import ImageEncoder
 
 FORMAT = 1
@@ -27,11 +27,11 @@ class _Versioned(msgspec.Struct, frozen=True):
     format: int
 
 
-class ScreeningCard(_Versioned, frozen=True):
+class Card(_Versioned, frozen=True):
     image_encoder: ImageEncoder
     text_encoder: str
     labels: list[str]
-    thresholds: OutcomeThresholds
+    thresholds: Thresholds
     sha256: dict[str, str]
 
 
@@ -40,19 +40,19 @@ def write(
     tensors: Tensors,
     encoders: tuple[ImageEncoder, str],
     labels: list[str],
-    thresholds: OutcomeThresholds,
+    thresholds: Thresholds,
 ) -> None:
     """The folder has its image encoder already."""
     (folder / WEIGHTS).write_bytes(save({name: t.copy() for name, t in tensors.items()}))
     digests = {name: _digest(folder / name) for name in (WEIGHTS, GRAPH)}
-    write_json(folder / CARD, ScreeningCard(FORMAT, *encoders, labels, thresholds, digests))
+    write_json(folder / CARD, Card(FORMAT, *encoders, labels, thresholds, digests))
 
 
 def write_json(path: Path, value: object) -> None:
     path.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
-def read(folder: Path) -> tuple[ScreeningCard, Tensors]:
+def read(folder: Path) -> tuple[Card, Tensors]:
     for name in (CARD, WEIGHTS, GRAPH):
         if not (folder / name).is_file():
             raise HacklesError(f"{folder} lacks {name}. `hackles screen train` makes a model.")
@@ -63,11 +63,11 @@ def read(folder: Path) -> tuple[ScreeningCard, Tensors]:
     return card, load_file(folder / WEIGHTS)
 
 
-def _card(path: Path) -> ScreeningCard:
+def _card(path: Path) -> Card:
     try:
         if (found := msgspec.json.decode(path.read_bytes(), type=_Versioned).format) != FORMAT:
             raise HacklesError(f"{path} has format {found}, but this Hackles reads {FORMAT}.")
-        return msgspec.json.decode(path.read_bytes(), type=ScreeningCard)
+        return msgspec.json.decode(path.read_bytes(), type=Card)
     except msgspec.DecodeError as error:
         raise HacklesError(f"{path} is damaged: {error}") from error
 

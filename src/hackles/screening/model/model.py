@@ -20,23 +20,22 @@ from hackles.screening.model.online import BIAS, correction
 from hackles.screening.model.outcomes import OUTCOMES, Outcome
 from hackles.screening.model.weights import TAG_COLUMNS, Weights
 
-__all__ = ["ImagePost", "Screen"]
 SHOWN_TAGS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    card: files.ScreeningCard
+    card: files.Card
     pretrained: Encoders
     weights: Weights
     learnt: Matrix = field(default_factory=lambda: np.zeros(len(PARTS) * REDUCED + 1, np.float32))
     """The correction from verdicts: a weight for each reduced number, and a bias."""
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> Self:
+    def load(cls, folder: Path) -> Self:
         """The encoders themselves are opened when a post first needs them."""
         card, tensors = files.read(folder)
-        encoders = Encoders(folder / files.GRAPH, card.image_encoder, device)
+        encoders = Encoders(folder / files.GRAPH, card.image_encoder)
         if encoders.text_name != card.text_encoder:
             raise HacklesError(
                 f"The model in {folder} needs the text encoder {card.text_encoder}, but this "
@@ -46,7 +45,10 @@ class Screen:
 
     @property
     def name(self) -> str:
-        """Changes whenever the weights or the thresholds do."""
+        """Changes whenever the weights or the thresholds do.
+
+        Stored verdicts are found by it, so the card's classes and fields must keep their names.
+        """
         digest = hashlib.sha256(repr(self.card).encode() + self.learnt.tobytes())
         return f"screen-{digest.hexdigest()[:8]}"
 

@@ -13,7 +13,7 @@ Outcome = Literal["fine", "hard to judge", "violating"]
 OUTCOMES: tuple[Outcome, ...] = ("fine", "hard to judge", "violating")
 
 
-class OutcomeThresholds(msgspec.Struct, frozen=True):
+class Thresholds(msgspec.Struct, frozen=True):
     """The lowest probability of each outcome but the first."""
 
     hard: float

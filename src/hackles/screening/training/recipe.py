@@ -11,7 +11,7 @@ from hackles.screening.examples import Example
 from hackles.screening.model import folder as files
 from hackles.screening.model.encoders import Encoders
 from hackles.screening.model.model import Screen
-from hackles.screening.model.outcomes import OutcomeThresholds, for_recall
+from hackles.screening.model.outcomes import Thresholds, for_recall
 from hackles.screening.training import report
 from hackles.screening.training.baselines import Predict, baselines, predictor
 from hackles.screening.training.encoding import EncodedPosts, encoded, in_disguise
@@ -69,7 +69,7 @@ class _Judge:
         chances = {name: predict(validation) for name, predict in models.items()}
         not_fine, worst = validation.ranks > 0, validation.ranks == validation.ranks.max()
         self.cuts = {name: for_recall(c, not_fine, self.recall) for name, c in chances.items()}
-        self.thresholds = OutcomeThresholds.chosen(chances[FUSED], not_fine, worst, self.recall)
+        self.thresholds = Thresholds.chosen(chances[FUSED], not_fine, worst, self.recall)
 
     def evaluate(self, posts: EncodedPosts) -> report.Evaluation:
         chances = {name: predict(posts) for name, predict in self.models.items()}

@@ -6,7 +6,7 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from hackles.models.forecast.metrics import Flags
 from hackles.schemas.models import Numbers, Whole
-from hackles.screening.model.outcomes import OUTCOMES, OutcomeThresholds, for_recall
+from hackles.screening.model.outcomes import OUTCOMES, Thresholds, for_recall
 
 
 class Cut(msgspec.Struct):
@@ -45,7 +45,7 @@ class Report(msgspec.Struct):
     encoders: str
     training_posts: int
     recall: float
-    thresholds: OutcomeThresholds
+    thresholds: Thresholds
     validation: Evaluation
     test: Evaluation | None
 
@@ -62,7 +62,7 @@ def cut(flags: Flags, chosen: Flags) -> Cut:
     return Cut(*(float(f(flags, chosen, zero_division=0)) for f in (recall_score, precision_score)))
 
 
-def label_outcomes(label: str, chances: Numbers, thresholds: OutcomeThresholds) -> LabelOutcomes:
+def label_outcomes(label: str, chances: Numbers, thresholds: Thresholds) -> LabelOutcomes:
     counts: Whole = np.bincount(thresholds.ranks(chances), minlength=len(OUTCOMES))
     median = float(np.median(chances)) if len(chances) else None
     return LabelOutcomes(

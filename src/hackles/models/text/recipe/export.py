@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
 from hackles.models.text import bundle
+from hackles.models.text.card import ModelCard, write_card
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
 from hackles.models.text.recipe import metrics
@@ -58,14 +59,14 @@ def export(
     for name in (bundle.GRAPH, bundle.ENCODER, bundle.TABLE):
         (out / name).chmod(0o644)
         digest.update((out / name).read_bytes())
-    card = bundle.Card(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
-    bundle.write_card(out, card)
+    card = ModelCard(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
+    write_card(out, card)
     scorer = load_scorer(str(out), "cpu")
     thresholds = metrics.expected_thresholds(scorer.score(dev.texts))
     card.thresholds = {e: round(float(t), 4) for e, t in zip(EMOTIONS, thresholds, strict=True)}
     anger = scorer.score(comments[:: len(comments) // 10_000 + 1])[:, ANGER]
     card.typical_anger = round(float(np.nanmean(anger)), 3), round(float(np.nanstd(anger)), 3)
-    bundle.write_card(out, card)
+    write_card(out, card)
 
 
 def _calibrate(student: Student, ids: list[list[int]], dev: Labelled) -> None:
