@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from hackles.runners.settings import load_settings
+from hackles.app.settings import load_settings
 
 DEFAULTS = {
     "device": "auto",
