@@ -1,4 +1,4 @@
-# `make up` writes .env with random passwords, and starts this. See docs/deployment.md.
+# `make up` writes .env with random passwords, and starts this. See docs/operators/compose.md.
 name: hackles
 
 x-service: &service

@@ -1,4 +1,4 @@
-"""Hackles in a notebook. docs/research.md has examples.
+"""Hackles in a notebook. docs/researchers/notebooks.md has examples.
 
 Bad input raises `HacklesError`, with a message that names the cause.
 """

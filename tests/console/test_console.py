@@ -60,7 +60,7 @@ def browser():
 
 @pytest.mark.parametrize("backend", ["embedded", "server"])
 def test_every_address_answers_and_is_documented(live, backend, request):
-    manual = (Path(__file__).parents[2] / "docs/console.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/developers/console-api.md").read_text()
     url = request.getfixturevalue("server_url") if backend == "server" else None
     with live(clickhouse=url) as (address, _):
         for endpoint in ENDPOINTS:

@@ -9,7 +9,7 @@ from hackles.app.settings import Settings
 from hackles.cli import hackles
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def commands(group, path):
@@ -19,7 +19,7 @@ def commands(group, path):
 
 
 def test_every_command_flag_and_setting_is_documented():
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/**/*.md"))
     for name, command in commands(hackles, "hackles"):
         assert name in manual
         for flag in (flag for option in command.params for flag in option.opts if flag[0] == "-"):

@@ -119,7 +119,7 @@ def test_verdicts_practice_and_kept_cases(handler, backend, request, tmp_path):
 
 
 def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):
-    manual = (Path(__file__).parents[2] / "docs/review.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/developers/console-api.md").read_text()
     assert all(f"`{endpoint}`" in manual for endpoint in REVIEW_ENDPOINTS)
     with handler() as (address, store):
         image, foreign = f"{address}/api/review/bad/image", {"Sec-Fetch-Site": "cross-site"}

@@ -21,7 +21,7 @@ https://support.reddithelp.com and r/redditdev for how to ask.
 These work without credentials:
 
     hackles demo            a synthetic day
-    hackles watch           with a `push_token`: takes what your own feed sends (docs/push.md)
+    hackles watch           with a `push_token`: takes your own feed (docs/operators/push.md)
     hackles replay FILE...  Pushshift and Arctic Shift dumps
     hackles score FILE      emotions for any comments"""
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 _HEADER = """\
-# Hackles's settings. It holds secrets: keep it to yourself. See docs/configuration.md.
+# Hackles's settings. It holds secrets: keep it to yourself. See docs/operators/configuration.md.
 # Add settings here at the top. One below a [subreddits.name] line is for that subreddit alone.
 """
 

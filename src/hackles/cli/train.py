@@ -54,8 +54,8 @@ def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
 def emotions(corpora: Path, comments: Path, out: Path, work: Path, epochs: int) -> None:
     """Train the emotion model.
 
-    CORPORA is a folder with goemotions/, xed/ and parallel/, as docs/models.md describes.
-    COMMENTS is a dump of comments, which need no labels.
+    CORPORA is a folder with goemotions/, xed/ and parallel/, as docs/developers/training.md
+    describes. COMMENTS is a dump of comments, which need no labels.
     """
     from hackles.models.text.devices import require_extra
 

@@ -1,4 +1,4 @@
-"""The JSON API: one method for each address. docs/console.md describes them."""
+"""The JSON API: one method for each address. docs/developers/console-api.md describes them."""
 
 from collections import Counter
 from functools import partial

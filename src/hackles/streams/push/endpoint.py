@@ -1,4 +1,4 @@
-"""The HTTP endpoint to which a feed pushes items. docs/push.md describes it."""
+"""The HTTP endpoint to which a feed pushes items. docs/operators/push.md describes it."""
 
 import asyncio
 import secrets
