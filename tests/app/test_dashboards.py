@@ -10,7 +10,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.job import LearningJob
 from hackles.agents.learning.trainer import Trainer
 from hackles.app.grafana.boards import dashboards
 from hackles.app.models import load_versions
@@ -46,7 +46,7 @@ def store(new_store, reader):
     records = [r for r in world(days=3) if r["created_utc"] not in quiet]
     store = play(new_store(), reader, records + quarrel("t20", T0 + 160_000, size=30))
     versions = load_versions(store)
-    Keeper(versions, learn=True).keep_score(END)
+    LearningJob(versions, learn=True).keep_score(END)
     Trainer(versions).retrain(END)
     versions.store.add_states([OnlineState("testing", END, drifts=1)])
     letters, gaps = [DeadLetter("f:1", "bad", "x")], [Gap("testing", quiet.start, quiet.stop)]

@@ -17,7 +17,6 @@ from hackles.console.server import ENDPOINTS
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Gap
 from hackles.schemas.records import Checkpoint
-from hackles.storage.folder import Folder
 from tests.support.browser import chromium, problems_on
 from tests.support.records import CALM, batches, comment, post, quarrel, start
 from tests.support.world import open_shard
@@ -33,7 +32,7 @@ def live(tmp_path, reader):
     @contextmanager
     def serve(**settings):
         settings = Settings(data=str(tmp_path / "store"), console_port=0, **settings)
-        with writing(Folder(Path(settings.data)), settings.clickhouse, "watch") as store:
+        with writing(settings, "watch") as store:
             shard = open_shard(store, reader, Checkpoint("watch", live=True))
 
             def see(records):
@@ -77,7 +76,7 @@ def test_every_address_answers_and_is_documented(live, backend, request):
 
 def test_an_empty_store_has_answers_too(tmp_path):
     settings = Settings(data=str(tmp_path), console_port=0)
-    with writing(Folder(tmp_path), None, "watch"), console(settings) as address:
+    with writing(Settings(data=str(tmp_path)), "watch"), console(settings) as address:
         for name in ("overview", "threads", "queue", "tone", "health", "record", "review"):
             assert requests.get(f"{address}/api/{name}").status_code == 200
 

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
+from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.cli.dataset import dataset
 from hackles.cli.screen import screen
@@ -16,7 +17,6 @@ from hackles.screening.dataset.sampling import Stored, choose, snowball
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FINE, HARD, VIOLATING, Verdict
 from hackles.screening.store import Screenings
-from hackles.storage.folder import Folder
 from tests.screening.test_screener import image_post, screen_all
 from tests.support.drawings import picture_bytes, title
 from tests.support.media import Media, add_posts, small_model
@@ -95,7 +95,10 @@ def test_a_data_set_is_built_while_the_store_is_held_and_trains_a_model(
     model, out = small_model(tmp_path_factory.getbasetemp()), tmp_path / "my set"
     place = ["--clickhouse", url] if url else ["--data", str(tmp_path / "store")]
     words = [*place, "--subreddit", "r/Testing", "--exclude", "Repair", "--out", str(out)]
-    with Media() as media, writing(Folder(tmp_path / "store"), url, "watch") as store:
+    with (
+        Media() as media,
+        writing(Settings(data=str(tmp_path / "store"), clickhouse=url), "watch") as store,
+    ):
         fill(store, reader, model, media)
         monkeypatch.setenv("HACKLES_SCREEN_HOSTS", media.origin)
         with pytest.raises(HacklesError, match="needs both"):

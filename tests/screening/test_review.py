@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from hackles.app.console import console
-from hackles.app.screening import screening
+from hackles.app.screening import drop_unwanted_copies
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.console.server import REVIEW_ENDPOINTS
@@ -18,7 +18,6 @@ from hackles.schemas.incidents import Scope
 from hackles.screening import thumbnails
 from hackles.screening.records import FAILED, FINE, HARD, VIOLATING, Case, Screening, consensus
 from hackles.screening.store import Screenings
-from hackles.storage.folder import Folder
 from tests.support.browser import chromium, problems_on
 from tests.support.media import add_posts
 from tests.support.records import post
@@ -50,7 +49,7 @@ def handler(tmp_path, reader):
     @contextmanager
     def serve(**settings):
         settings = Settings(data=str(tmp_path / "store"), console_port=0, **settings)
-        with writing(Folder(Path(settings.data)), settings.clickhouse, "watch") as store:
+        with writing(settings, "watch") as store:
             fill(store, reader)
             with console(settings) as address:
                 yield address, store
@@ -114,8 +113,8 @@ def test_verdicts_practice_and_kept_cases(handler, backend, request, tmp_path):
         store.client.command("ALTER TABLE cases DELETE WHERE expires > 0 SETTINGS mutations_sync=1")
         for practice, kept in ((True, ["ok", "bad"]), (False, [])):
             later = Settings(data=str(tmp_path / "store"), clickhouse=url, screen_practice=practice)
-            with screening(later, Scope()):
-                assert (listed(address, "judged"), listed(address, "waiting")) == (kept, [])
+            drop_unwanted_copies(Screenings(store.client), later, Scope())
+            assert (listed(address, "judged"), listed(address, "waiting")) == (kept, [])
 
 
 def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):

@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 
 from hackles.agents.retention.store import Erasures
-from hackles.app.screening import open_downloader, screening
+from hackles.app.screening import ScreeningJob, open_downloader
 from hackles.app.settings import Settings
-from hackles.app.stores import writing
+from hackles.app.stores import open_connection, writing
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.screening import job, thumbnails
@@ -23,8 +23,8 @@ from hackles.screening.downloads import Downloader, DownloadError
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
 from hackles.screening.store import Screenings
-from hackles.storage.folder import Folder
 from tests.support.drawings import picture, picture_bytes, title
+from tests.support.jobs import supervised
 from tests.support.media import Media, add_posts, small_model
 from tests.support.records import eventually, post
 from tests.support.stores import rows
@@ -201,32 +201,29 @@ def test_a_post_deleted_during_its_download_leaves_no_case(
     assert not Screenings(store.client).in_use()
 
 
-def test_the_runner_screens_while_it_leads_and_a_slow_host_holds_up_nothing(
+def test_a_post_that_breaks_the_model_is_skipped_and_a_slow_host_holds_up_nothing(
     tmp_path, reader, model, media, monkeypatch
 ):
-    monkeypatch.setattr("hackles.app.screening.GLANCE_SECONDS", 0.05)
-    own = {"testing": {"screen_model": str(model)}}
-    settings, asked = Settings(data=str(tmp_path), subreddits=own, screen_hosts=[media.origin]), []
-    leading = False
-    with (
-        writing(Folder(tmp_path), None, "watch") as store,
-        screening(settings, Scope(["testing"]), lambda: asked.append(1) or leading) as check,
-    ):
+    def encode(self, posts, real=Screen.encode):
+        assert all("poison" not in post.title for post in posts)
+        return real(self, posts)
+
+    monkeypatch.setattr(Screen, "encode", encode)
+    settings = Settings(data=str(tmp_path), screen_model=str(model), screen_hosts=[media.origin])
+    red = media.add("a.png", picture_bytes("red"))
+    with writing(settings, "watch") as store, open_connection(settings) as own:
         slow = image_post("slow", media.add("slow.png", bytes(500), pause=0.2))
-        add_posts(store, reader, [slow, image_post("a", media.add("a.png", picture_bytes("red")))])
-        asked.clear()
-        eventually(lambda: len(asked) > 1)
-        assert not media.asked
-        leading = True
-        assert [row["id"] for row in eventually(lambda: check() or rows(store, "screenings"))] == [
-            "a"
-        ]
+        add_posts(
+            store, reader, [slow, image_post("a", red), image_post("b", red) | {"title": "poison"}]
+        )
+        screening = ScreeningJob(Screenings(own.client), settings, Scope())
+        with supervised(store, [screening], monkeypatch):
+            eventually(lambda: len(rows(store, "screenings")) == 2)
+        outcomes = {row["id"]: row["outcome"] for row in rows(store, "screenings")}
+        assert outcomes == {"a": VIOLATING, "b": FAILED}
         missing = Settings(data=str(tmp_path), screen_model="nowhere")
-        with (
-            pytest.raises(HacklesError, match=r"screen_model.*nowhere"),
-            screening(missing, Scope()),
-        ):
-            pass
+        with pytest.raises(HacklesError, match=r"screen_model.*nowhere"):
+            ScreeningJob(Screenings(own.client), missing, Scope()).run()
 
 
 def test_the_runner_alone_imports_no_model():

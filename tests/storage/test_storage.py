@@ -7,6 +7,7 @@ from urllib.request import urlopen
 import pytest
 
 from hackles.app.keeper import Replays
+from hackles.app.settings import Settings
 from hackles.app.stores import REPORTS, writing
 from hackles.cli.results import TABLES
 from hackles.schemas.errors import HacklesError
@@ -101,7 +102,7 @@ def test_an_unreachable_server_is_named_without_its_password():
 
 def test_the_holder_answers_only_with_its_token(tmp_path):
     folder = Folder(tmp_path / "store")
-    with writing(folder, None, "watch") as store:
+    with writing(Settings(data=str(folder.path)), "watch") as store:
         store.add_gaps([Gap("testing", 1, 2)])
         holder = folder.holder()
         assert list(relay.ask(holder, "gaps"))[1].columns == [["testing"], [1], [2]]
@@ -113,7 +114,7 @@ def test_the_folder_is_private_and_the_users_own_files_are_left(tmp_path):
     (tmp_path / "tmp").mkdir()
     (tmp_path / "tmp/notes").write_text("mine")
     folder = Folder(tmp_path)
-    with writing(folder, None, "watch"):
+    with writing(Settings(data=str(folder.path)), "watch"):
         assert folder.secret() == folder.secret() != Folder(tmp_path / "other").secret()
         for name in ("db", "tmp", "secret", "holder"):
             assert (tmp_path / f"hackles.{name}").stat().st_mode & 0o077 == 0

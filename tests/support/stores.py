@@ -1,9 +1,9 @@
 """Reading stores back."""
 
+from hackles.app.settings import Settings
 from hackles.app.stores import REPORTS, reading
 from hackles.schemas import tables
 from hackles.storage.exports import read_report
-from hackles.storage.folder import Folder
 from tests.support.records import TABLES
 
 
@@ -16,5 +16,5 @@ def everything(store):
 
 
 def exported(folder, names=TABLES):
-    with reading(Folder(folder), None, "export") as read:
+    with reading(Settings(data=str(folder)), "export") as read:
         return {name: tables.rows(read(name)) for name in names}

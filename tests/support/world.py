@@ -6,7 +6,7 @@ import uuid
 import numpy as np
 
 from hackles.agents.learning.forecaster import Forecaster
-from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.job import LearningJob
 from hackles.app.models import load_versions, shard_opener
 from hackles.app.settings import Settings
 from hackles.models.forecast.text_features import Reading
@@ -60,7 +60,7 @@ def policies(**settings):
 
 def open_shard(store, reader, checkpoint, announce=lambda *_: None, shared=False, **settings):
     versions, learn = load_versions(store), settings.get("learn", True)
-    forecaster = Forecaster(versions, learn, Keeper(versions, learn).catch_up)
+    forecaster = Forecaster(versions, learn, LearningJob(versions, learn).catch_up)
     opener = shard_opener(store, reader, forecaster, Settings(**settings), shared)
     return opener(checkpoint, announce)
 

@@ -2,13 +2,16 @@
 
 import logging
 import socket
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from hackles.app.erasing import erasing
+from hackles.agents.job import Job
+from hackles.agents.retention.job import ErasingJob
+from hackles.agents.retention.store import Erasures
+from hackles.agents.states import JobStates
+from hackles.agents.supervisor import Supervisor
+from hackles.app.reloading import SettingsReloader
 from hackles.app.settings import CONSOLE_PORT, Settings
 from hackles.app.stores import open_connection, server_store, writing
 from hackles.console.api import Api
@@ -16,7 +19,6 @@ from hackles.console.guard import LOOPBACK
 from hackles.console.server import application, listen, serving
 from hackles.models.forecast.boosted import load_starter
 from hackles.schemas.errors import HacklesError
-from hackles.storage.folder import Folder
 
 log = logging.getLogger(__name__)
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -24,15 +26,16 @@ _EVERYWHERE = ("0.0.0.0", "::")
 
 def serve(settings: Settings) -> None:
     """Runs until it is interrupted."""
-    url, folder = settings.clickhouse, Folder(Path(settings.data))
+    opened = server_store if settings.clickhouse else writing
     with (
-        server_store(url, "serve") if url else writing(folder, None, "serve", create=False),
+        opened(settings, "serve", create=bool(settings.clickhouse)) as store,
         console(settings),
-        erasing(settings, lambda: not url, retire=False) as check,  # a server has its keeper
+        open_connection(settings) as own,
     ):
-        while True:
-            time.sleep(1)
-            check()
+        jobs: list[Job] = [SettingsReloader(settings)]
+        if store.folder:  # a server has its keeper
+            jobs.append(ErasingJob(Erasures(own.client, own.clock, own.folder), number_days=None))
+        Supervisor("serve", JobStates(store.client, store.clock, retry_on_outage=False)).run(jobs)
 
 
 @contextmanager
@@ -45,7 +48,7 @@ def console(settings: Settings) -> Iterator[str]:
     listening, local = _listen(host, port)
     with (
         listening,
-        open_connection(Folder(Path(settings.data)), settings.clickhouse) as store,
+        open_connection(settings) as store,
     ):
         api = Api(store, settings.policies(), load_starter())
         address = settings.console_url.rstrip("/") or local

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from hackles.app.alerts import Routing
 from hackles.app.cluster import open_cluster
 from hackles.app.console import check_exposure
 from hackles.app.reddit import open_reddit
+from hackles.app.screening import load_screen, model_folders
 from hackles.app.settings import Settings
 from hackles.app.stores import reading
 from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted, duration
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Scope
 from hackles.schemas.tables import rows
-from hackles.storage.folder import Folder
 from hackles.streams.reddit.client import Reddit, UnavailableError
 
 
@@ -27,6 +27,8 @@ def examine(settings: Settings, kafka: bool) -> Iterator[tuple[str, bool, str]]:
         "Console": partial(_console, settings),
         "Alerts": partial(_routes, settings),
     }
+    for folder in sorted(model_folders(settings.policies(), Scope())):
+        checks[f"Screening model {folder}"] = partial(_screen, folder)
     if kafka:
         checks["Kafka"] = lambda: f"has {open_cluster(settings).topic('events')}"
     subreddits = settings.policies().own
@@ -50,12 +52,12 @@ def _checked(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
 
 
 def _store(settings: Settings) -> str:
-    folder = Folder(Path(settings.data))
+    folder = settings.folder
     folder.secret()
     folder.require_room()
     if not settings.clickhouse and not folder.database.exists():
         return f"will be made in {folder.path}"
-    with reading(folder, settings.clickhouse, "doctor", create=True) as read:
+    with reading(settings, "doctor", create=True) as read:
         last = rows(read("totals"))[0]["last_poll"]
     return (
         f"answers; the last poll was {duration(SYSTEM_CLOCK.now() - last)} ago"
@@ -68,6 +70,10 @@ def _model(settings: Settings) -> str:
     scorer = load_scorer(settings.model, settings.device)
     scorer.score(["A test."])
     return f"{scorer.emotion_model.name} runs"
+
+
+def _screen(folder: str) -> str:
+    return f"{load_screen(folder).name} loads"
 
 
 def _console(settings: Settings) -> str:

@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from tqdm import tqdm
 
 from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, DeadLetter
-from hackles.storage.folder import Folder
 from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.files.unpacking import DamagedFileError
@@ -28,7 +26,7 @@ def sort_dumps(
     sorter: Sorter, paths: Sequence[str], subreddits: Collection[str], settings: Settings
 ) -> list[DamagedFileError]:
     """Reads every file before anything is played: the earliest row may be the last."""
-    hash_author = author_hash(Folder(Path(settings.data)).secret())
+    hash_author = author_hash(settings.folder.secret())
     outcome, damage = partial(archived_outcome, delay=settings.label_seconds), []
     for path in paths:
         try:

@@ -1,16 +1,18 @@
-"""The cluster's single-instance jobs, run by whichever keeper Kafka elects."""
+"""`hackles keeper`: the jobs of which a cluster has one, run by whichever keeper Kafka elects."""
 
 import logging
-import time
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
+from hackles.agents.alerting.notices import DOWN_SECONDS
 from hackles.agents.ingest.updates import UpdateHandler
-from hackles.agents.learning.job import LABELS_IN_FLIGHT, Keeper
+from hackles.agents.job import Job, Periodic
 from hackles.agents.learning.labeler import Labeler
 from hackles.app.alerts import Routing
-from hackles.app.background import background_jobs
+from hackles.app.background import BackgroundJobs
 from hackles.app.cluster import open_cluster
-from hackles.app.health import ITEMS, LEADER, serve_health
+from hackles.app.health import ITEMS, LEADER, Health, serve_health
 from hackles.app.models import load_versions
 from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
@@ -21,53 +23,65 @@ from hackles.streams.kafka.cluster import Election
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 2
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 60
 LABEL_REQUESTS = 25  # a minute: what the two pollers leave of the rate limit
 ABANDONED_SECONDS = 600
 
 
 def keep(settings: Settings) -> None:
-    """Runs until it is interrupted."""
-    reddit = open_reddit(settings) if settings.reddit_client_id else None
+    """Runs until it is interrupted, or a critical job fails."""
     routing = Routing(settings)
     with (
-        server_store(settings.clickhouse, "keeper") as store,
+        server_store(settings, "keeper") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
         closing(Election(open_cluster(settings))) as election,
-        background_jobs(
-            settings, routing, settings.console_address(), Scope(), election.holds
-        ) as check,
+        BackgroundJobs(settings, routing, Scope(), election.term, partial(_lost, election)) as jobs,
     ):
-        versions, replays = load_versions(store), Replays(store)
-        delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds)
-        labeler = reddit and Labeler(reddit, versions.store, (), delay, LABEL_REQUESTS)
-        if not labeler:
-            log.info("There are no Reddit credentials, so only pushed outcomes become labels")
-        keeper, reached, term = None, 0, 0
-        log.info("Standing by")
-        while True:
-            leads = election.leads(TURN_SECONDS)
-            LEADER.set(leads)
-            check()
-            if leads != bool(keeper):
-                log.info("Leading" if leads else "Standing by")
-            if leads:
-                if labeler:
-                    found = labeler.fetch(int(time.time()))
-                    store.add_labels(found.labels)
-                    handler.file(found.updates)
-                    ITEMS.labels("labels").inc(len(found.labels))
-                settled = int(time.time()) - LABELS_IN_FLIGHT
-                until = min([versions.store.event_time(), settled, *replays.clocks()])
-                # What it remembers is stale if another has led, or a replay of earlier times began.
-                if not keeper or term != election.term or until < reached:
-                    keeper, term = Keeper(versions, settings.learn), election.term
-                keeper.catch_up(until)
-                keeper.keep_score(until)
-                reached = until
-            else:
-                keeper = None
-            health.beat()
+        replays = Replays(store)
+        jobs.run(
+            settings.console_address(),
+            [ElectingJob(election, health, jobs.troubles), *_labelling(settings, jobs.connect())],
+            learning_limits=lambda: [store.event_time(), *replays.clocks()],
+        )
+
+
+class ElectingJob(Job):
+    name, critical, needs_lead = "electing", True, False
+
+    def __init__(self, election: Election, health: Health, troubled: Callable[[], object]) -> None:
+        self._election, self._health, self._troubled = election, health, troubled
+        self._led: bool | None = None
+
+    def run(self) -> float:
+        leads = bool(self._election.term())
+        LEADER.set(leads)
+        if leads != self._led:
+            log.info("Leading" if leads else "Standing by")
+        self._led = leads
+        self._election.stand(TURN_SECONDS)
+        if not self._troubled():
+            self._health.beat()
+        return 0
+
+
+def _lost(election: Election) -> list[str]:
+    return ["Kafka"] * (election.silence() > DOWN_SECONDS)
+
+
+def _labelling(settings: Settings, store: Store) -> list[Job]:
+    if not settings.reddit_client_id:
+        log.info("There are no Reddit credentials, so only pushed outcomes become labels")
+        return []
+    delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds)
+    labeler = Labeler(open_reddit(settings), load_versions(store).store, (), delay, LABEL_REQUESTS)
+
+    def fetch() -> None:
+        found = labeler.fetch(store.clock.now())
+        store.add_labels(found.labels)
+        handler.file(found.updates)
+        ITEMS.labels("labels").inc(len(found.labels))
+
+    return [Periodic("labelling", fetch, TURN_SECONDS)]
 
 
 class Replays:
@@ -78,7 +92,7 @@ class Replays:
         self._first_seen: dict[tuple[str, int], float] = {}
 
     def clocks(self) -> list[int]:
-        now = time.monotonic()
+        now = self._store.clock.monotonic()
         running = dict.fromkeys(self._store.half_begun(), 0)
         running |= {(c.shard, c.batch): c.clock for c in self._store.checkpoints() if not c.live}
         self._first_seen = {key: self._first_seen.get(key, now) for key in running}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
@@ -21,7 +20,6 @@ from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import Checkpoint
-from hackles.storage.folder import Folder
 from hackles.storage.journal import Store
 
 
@@ -67,6 +65,6 @@ def roll_back(settings: Settings, version: int | None) -> Retraining:
 
 @contextmanager
 def _trainer(settings: Settings, command: str) -> Iterator[tuple[Trainer, int]]:
-    with writing(Folder(Path(settings.data)), settings.clickhouse, command, create=False) as store:
+    with writing(settings, command, create=False) as store:
         versions = load_versions(store)
         yield Trainer(versions), versions.store.event_time() + 1

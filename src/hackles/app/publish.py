@@ -4,7 +4,6 @@ import uuid
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from pathlib import Path
 
 from hackles.app.cluster import open_cluster
 from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
@@ -12,7 +11,6 @@ from hackles.app.feed import Feed
 from hackles.app.health import ITEMS, serve_health
 from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, count_kinds
-from hackles.storage.folder import Folder
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.kafka.cluster import Publisher
 from hackles.streams.kafka.wire import LIVE
@@ -22,7 +20,7 @@ LISTENER_PATIENCE = 120
 
 def listen(subreddits: Sequence[str], settings: Settings) -> None:
     """Runs until it is interrupted, or Reddit refuses it."""
-    feed, folder = Feed(subreddits, settings), Folder(Path(settings.data))
+    feed, folder = Feed(subreddits, settings), settings.folder
     place = f"cursor.{settings.kafka_prefix}"
     with (
         folder.hold("listen", wait=3),

@@ -5,17 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 from hackles.agents.ingest.shard import Announce
 from hackles.agents.learning.forecaster import Forecaster
-from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.job import LearningJob
 from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.app.models import load_reader, load_versions, shard_opener
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.records import Checkpoint
-from hackles.storage.folder import Folder
 from hackles.streams.files.ordering import Sorter
 
 _NAME = "replay-"
@@ -31,11 +29,11 @@ def replay(
     """The ids of the files' threads are added to `threads`."""
     with ThreadPoolExecutor(1) as pool, closing(Sorter()) as sorter:
         loading = pool.submit(load_reader, settings)
-        with writing(Folder(Path(settings.data)), settings.clickhouse, "replay") as store:
+        with writing(settings, "replay") as store:
             versions, reader = load_versions(store), loading.result()
             damage = sort_dumps(sorter, paths, subreddits, settings)
-            keeper = Keeper(versions, settings.learn)
-            forecaster = Forecaster(versions, settings.learn, keeper.catch_up)
+            learning = LearningJob(versions, settings.learn)
+            forecaster = Forecaster(versions, settings.learn, learning.catch_up)
             open_shard = shard_opener(store, reader, forecaster, settings)
 
             # A replay that was killed ends where it stopped. This one then continues it, just
@@ -50,5 +48,5 @@ def replay(
             shard = open_shard(Checkpoint(_NAME + uuid.uuid4().hex, live=False), announce)
             shard.process_all(sorted_batches(sorter, threads))
             shard.finish()
-            keeper.keep_score(shard.checkpoint.clock)
+            learning.keep_score(shard.checkpoint.clock)
         return Replayed(counts + shard.counts, next(sorter.dead_letters(), [])[:3], damage)

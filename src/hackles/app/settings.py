@@ -4,7 +4,8 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,6 +17,7 @@ from hackles.app.settings_file import read_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.policy import Policies, Policy
 from hackles.schemas.records import LABEL_HOURS, TEXT_HOURS
+from hackles.storage.folder import Folder
 from hackles.streams.reddit.parsing import subreddit_name
 
 CONSOLE_PORT, PUSH_PORT = 8470, 8471
@@ -28,6 +30,7 @@ _EXPECTED = {
     "sensitivity": 'it should be "low", "normal" or "high"',
     "exempt": 'it should list any of "stickied", "bots" and "moderators"',
     "console_url": 'it should look like "https://mods.example.org", with no path',
+    "heartbeat_url": "it should start with https:// or http://",
     "push_token": "it should be 16 to 200 letters, digits or signs, with no space",
     "kafka": 'it should look like "host:9092,other:9092"',
 }
@@ -36,7 +39,7 @@ Kind = TypeVar("Kind")
 Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
-class Settings(Policy, frozen=True, kw_only=True):
+class Settings(Policy, frozen=True, kw_only=True, dict=True):
     """Its own policy is that of any subreddit without a table in `subreddits`."""
 
     data: Annotated[str, Meta(min_length=1)] = user_data_dir("hackles", appauthor=False)
@@ -77,6 +80,11 @@ class Settings(Policy, frozen=True, kw_only=True):
     text_hours: Annotated[float, Meta(gt=0, le=24 * 366)] = TEXT_HOURS
     number_days: Annotated[int, Meta(ge=3, le=36_600)] = 180
     screen_hosts: list[str] = field(default_factory=list)
+    heartbeat_url: Annotated[str, Meta(pattern=r"^(https?://[^/\s]\S*)?$")] = ""
+
+    @property
+    def folder(self) -> Folder:
+        return Folder(Path(self.data))
 
     @property
     def label_seconds(self) -> int:
@@ -92,7 +100,17 @@ class Settings(Policy, frozen=True, kw_only=True):
             self.console_url.rstrip("/") or f"http://127.0.0.1:{self.console_port or CONSOLE_PORT}"
         )
 
+    def reread(self) -> "Settings":
+        """As `load_settings` finds them now, from the same file and flags."""
+        again: Callable[[], Settings] = vars(self).get("_reread", lambda: self)
+        return again()
+
     def policies(self) -> Policies:
+        """The same object each time, so that a reload reaches all who hold it."""
+        return self._policies
+
+    @cached_property
+    def _policies(self) -> Policies:
         shared = {name: getattr(self, name) for name in Policy.__struct_fields__}
         own = {}
         for typed, values in self.subreddits.items():
@@ -109,9 +127,9 @@ def settings_path(config: str | None) -> Path:
 
 def load_settings(config: str | None = None, **flags: object) -> Settings:
     names, path = Settings.__struct_fields__, settings_path(config)
-    named = config or os.environ.get("HACKLES_CONFIG")
+    named = config or os.environ.get("HACKLES_CONFIG") or path.exists()
     layers: dict[str, Mapping[str, object]] = {
-        str(path): read_settings(path) if named or path.exists() else {},
+        str(path): read_settings(path) if named else {},
         "the HACKLES_* variables": {
             name: value for name in names if (value := os.environ.get(f"HACKLES_{name.upper()}"))
         },
@@ -137,6 +155,8 @@ def load_settings(config: str | None = None, **flags: object) -> Settings:
     for policy in (policies.default, *policies.own.values()):
         if policy.webhook and len(policy.webhook_secret) < 16:
             raise HacklesError("`webhook` needs a `webhook_secret` of 16 characters or more.")
+    # A file that has been read must not go missing unnoticed.
+    vars(settings)["_reread"] = partial(load_settings, str(path) if named else None, **flags)
     return settings
 
 

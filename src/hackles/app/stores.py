@@ -13,8 +13,12 @@ from typing import Any
 from clickhouse_connect.driver import Client
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
+from hackles.agents.alerting.feed_health import REPORTS as FEED_REPORTS
 from hackles.agents.learning.reports import REPORTS as FORECAST_REPORTS
 from hackles.agents.retention.store import Erasures
+from hackles.agents.states import REPORTS as JOB_REPORTS
+from hackles.app.settings import Settings
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.models.text.card import other_scores
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
@@ -27,12 +31,23 @@ from hackles.storage.journal import Store
 
 log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3
-REPORTS = item_exports(other_scores()) | EXPORTS | STATUS | FORECAST_REPORTS | SCREENING_REPORTS
+REPORTS = (
+    item_exports(other_scores())
+    | EXPORTS
+    | STATUS
+    | FORECAST_REPORTS
+    | SCREENING_REPORTS
+    | FEED_REPORTS
+    | JOB_REPORTS
+)
 
 
 @contextmanager
-def writing(folder: Folder, url: str | None, command: str, create: bool = True) -> Iterator[Store]:
+def writing(
+    settings: Settings, command: str, create: bool = True, clock: Clock = SYSTEM_CLOCK
+) -> Iterator[Store]:
     """A folder has one writer at a time, even when all that it holds is the secret."""
+    folder, url = settings.folder, settings.clickhouse
 
     def read(name: str, /, **parameters: Any) -> Generator[Block, None, None]:
         with explained(), closing(connect_embedded(folder.database)) as own:
@@ -44,36 +59,36 @@ def writing(folder: Folder, url: str | None, command: str, create: bool = True) 
         client = connect_server(url, create) if url else connect_embedded(folder.database)
         stack.enter_context(closing(client))
         if url:
-            yield Store(client)
+            yield Store(client, clock)
             return
-        Erasures(client, folder=folder).sweep()
+        Erasures(client, clock, folder).sweep()
         address = stack.enter_context(relay.serve(read))
         folder.announce(Holder(os.getpid(), command, *address))
-        yield Store(client, folder=folder)
+        yield Store(client, clock, folder)
 
 
 @contextmanager
-def open_connection(folder: Folder, url: str | None) -> Iterator[Store]:
+def open_connection(settings: Settings, clock: Clock = SYSTEM_CLOCK) -> Iterator[Store]:
     """A second connection to a store that is open, for a thread that must not wait on the first."""
+    folder, url = settings.folder, settings.clickhouse
     with closing(connect_server(url) if url else connect_embedded(folder.database)) as client:
-        yield Store(client, folder=None if url else folder)
+        yield Store(client, clock, None if url else folder)
 
 
 @contextmanager
-def server_store(url: str | None, command: str) -> Iterator[Store]:
-    if not url:
+def server_store(settings: Settings, command: str, create: bool = True) -> Iterator[Store]:
+    if not settings.clickhouse:
         raise HacklesError(
             f"`hackles {command}` needs a ClickHouse server, which all roles share. "
             "Name it with --clickhouse or HACKLES_CLICKHOUSE."
         )
-    with explained(), closing(connect_server(url)) as client:
+    with explained(), closing(connect_server(settings.clickhouse, create)) as client:
         yield Store(client)
 
 
 @contextmanager
-def reading(
-    folder: Folder, url: str | None, command: str, create: bool = False
-) -> Iterator[Reader]:
+def reading(settings: Settings, command: str, create: bool = False) -> Iterator[Reader]:
+    folder, url = settings.folder, settings.clickhouse
     with explained(), ExitStack() as stack:
         if url:
             client = stack.enter_context(closing(connect_server(url, create)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -16,7 +15,6 @@ from hackles.app.stores import reading
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Reader, rows
-from hackles.storage.folder import Folder
 
 
 @contextmanager
@@ -38,7 +36,7 @@ def stored(
             tell(replayed := replay(files, subreddits, settings, lambda *_: None, threads))
             if replayed.damage:
                 raise HacklesError("\n".join(map(str, replayed.damage)))
-        with reading(Folder(Path(settings.data)), settings.clickhouse, "analyze") as read:
+        with reading(settings, "analyze") as read:
             comments = load_discussions(read, subreddits)
             if files:
                 comments = comments.where(

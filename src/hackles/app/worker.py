@@ -48,7 +48,7 @@ def work(settings: Settings) -> None:
     for noisy in ("aiokafka", "faust", "mode"):
         logging.getLogger(noisy).setLevel(logging.CRITICAL)
     with (
-        server_store(settings.clickhouse, "worker") as store,
+        server_store(settings, "worker") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
         closing(Publisher(cluster := open_cluster(settings))) as publisher,
         TemporaryDirectory(prefix="hackles-worker-") as scratch,

@@ -53,14 +53,13 @@ def backtest(
     from hackles.analysis import backtest as measures
     from hackles.app.settings import load_settings
     from hackles.app.stores import reading
-    from hackles.storage.folder import Folder
 
     if plots:
         plots.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
     with TemporaryDirectory(prefix="hackles-backtest-") as scratch:
         settings = load_settings(data=data or scratch, **flags)
         run_replay(files, subreddit_names(subreddit), settings, announce=lambda *_: None)
-        with reading(Folder(Path(settings.data)), None, "backtest") as read:
+        with reading(settings, "backtest") as read:
             report = measures.backtest(read, settings.learn, settings.policies())
     click.echo(msgspec.json.encode(report) if as_json else _describe(report))
     if plots:

@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import AbstractContextManager, closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -61,16 +60,17 @@ def export(table: str, form: str, features: bool, **flags: Any) -> None:
 @options.store
 @options.config
 def status(as_json: bool, **flags: Any) -> None:
-    """Show what is stored, the live lag, gaps and models."""
+    """Show what is stored, the live lag, jobs, gaps and models."""
     from hackles.schemas.tables import rows
 
     with reader("status", flags) as read:
         (report,), subreddits, models, gaps = (
             rows(read(name)) for name in ("totals", "subreddits", "models", "gaps")
         )
+        report |= rows(read("feed", shard="", now=SYSTEM_CLOCK.now()))[0]
+        report["jobs"] = rows(read("jobs", now=SYSTEM_CLOCK.now()))
     for name in ("comments", "threads", "alerts"):
         report[name] = sum(subreddit[name] for subreddit in subreddits)
-    report["lag_seconds"] = report["last_poll"] and SYSTEM_CLOCK.now() - report["last_poll"]
     report |= {"models": models, "gaps": gaps, "subreddits": subreddits}
     click.echo(json.dumps(report) if as_json else "\n".join(_describe(report)))
 
@@ -78,10 +78,9 @@ def status(as_json: bool, **flags: Any) -> None:
 def reader(command: str, flags: dict[str, Any]) -> "AbstractContextManager[Reader]":
     from hackles.app.settings import load_settings
     from hackles.app.stores import reading
-    from hackles.storage.folder import Folder
 
     settings = load_settings(**flags)
-    return reading(Folder(Path(settings.data)), settings.clickhouse, command)
+    return reading(settings, command)
 
 
 def _describe(report: dict[str, Any]) -> list[str]:
@@ -89,11 +88,7 @@ def _describe(report: dict[str, Any]) -> list[str]:
     lines = ["Stored  " + ", ".join(counted(report[f"{n.replace(' ', '_')}s"], n) for n in totals)]
     if report["unfinished_replays"]:
         lines.append("Replay  still running, or interrupted; the same command completes it")
-    lines.append(
-        f"Live    last poll {report['lag_seconds']:,} s ago, at {moment(report['last_poll'])}"
-        if report["last_poll"]
-        else "Live    nothing has been watched"
-    )
+    lines += [*_feed_lines(report), *_job_lines(report["jobs"])]
     lines.append(f"Gaps    {len(report['gaps']) or 'none'}")
     for gap in report["gaps"][-5:]:
         lines.append(
@@ -113,4 +108,27 @@ def _describe(report: dict[str, Any]) -> list[str]:
         ]
     if len(subreddits) > _SHOWN:
         lines.append(f"and {len(subreddits) - _SHOWN:,} more; --json lists all")
+    return lines
+
+
+def _feed_lines(report: dict[str, Any]) -> list[str]:
+    if not report["last_poll"]:
+        return ["Live    nothing has been watched"]
+    trouble = {
+        "stalled": "; STALLED",
+        "late": "; LATE: comments arrive long after they were written",
+        "refused": f"; REFUSING its records: {'; '.join(report['refusal_reasons'])}",
+    }.get(report["feed"], "")
+    poll = f"last poll at {moment(report['last_poll'])}"
+    return [f"Live    {poll}, lag {report['lag_seconds']:,} s{trouble}"]
+
+
+def _job_lines(jobs: list[dict[str, Any]]) -> list[str]:
+    running = [job["job"] for job in jobs if job["state"] == "running"]
+    lines = [f"Jobs    running: {', '.join(running) or 'none'}"] * bool(jobs)
+    for job in jobs:
+        if job["problem"] or job["state"] in ("failing", "stuck"):
+            lines.append(f"        {job['job']} ({job['state']}): {job['problem']}".rstrip(": "))
+        if job["skipped"]:
+            lines.append(f"        {job['job']} skipped {job['skipped']}")
     return lines

@@ -67,12 +67,21 @@ class DeadLetter(Struct):
     """The same whenever this record is read from this place."""
 
 
+GapReason = Literal[
+    "missed",  # the site no longer lists the comments of that time
+    "late",  # they arrived too late for a timely alert
+    "stalled",  # nothing arrived
+    "down",  # Hackles was not running, or could not reach its store
+]
+
+
 class Gap(Struct):
-    """A time in which a live source may have missed comments."""
+    """A time in which comments or alerts may have been missed. With no subreddit, in all."""
 
     subreddit: str
     start: int
     end: int
+    reason: GapReason = "missed"
 
 
 class Label(Struct, array_like=True, gc=False):

@@ -8,6 +8,8 @@ from msgspec import Struct, field
 Verb = Literal["claim", "release", "useful", "false_alarm", "snooze", "resolve", "reopen"]
 """What a person can do. Reddit adds locked, unlocked, removed, restored and removed_comment."""
 REDDIT = "Reddit"
+NoticeKind = Literal["stall", "recovered", "late", "refused", "outage", "down"]
+"""The messages that are about Hackles itself."""
 
 
 class Scope(NamedTuple):
@@ -92,7 +94,7 @@ class Incident(Struct):
 class Message(Struct):
     id: str
     """The same however often it is derived or sent."""
-    kind: Literal["alert", "worse", "digest", "tone", "stall", "test"]
+    kind: Literal["alert", "worse", "digest", "tone", "test", NoticeKind]
     subreddit: str
     at: int
     subject: str

@@ -77,10 +77,28 @@ class Policy(Struct, frozen=True, kw_only=True):
         return start <= clock < end if start <= end else not end <= clock < start
 
 
-class Policies(NamedTuple):
-    default: Policy
-    own: Mapping[str, Policy]
-    """By subreddit, in lower case."""
+class Policies:
+    """Every subreddit's policy. Ask it each time: it changes when the settings are reloaded."""
+
+    def __init__(self, default: Policy, own: Mapping[str, Policy]) -> None:
+        """`own` is by subreddit, in lower case."""
+        self._both = default, own  # one value, so that no thread sees half of a change
+
+    @property
+    def default(self) -> Policy:
+        return self._both[0]
+
+    @property
+    def own(self) -> Mapping[str, Policy]:
+        return self._both[1]
 
     def of(self, subreddit: str) -> Policy:
-        return self.own.get(subreddit.lower(), self.default)
+        default, own = self._both
+        return own.get(subreddit.lower(), default)
+
+    def follow(self, newer: "Policies") -> None:
+        self._both = newer._both
+
+    def copy(self) -> "Policies":
+        """One that no reload changes."""
+        return Policies(*self._both)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
+from contextlib import suppress
 
 import numpy as np
 from msgspec.structs import replace
@@ -67,6 +68,7 @@ class Screener:
         ]
         self._downloads: dict[Future[None], Unscreened] = {}
         self._arrived: dict[str, bytes] = {}
+        self._in_hand: Unscreened | None = None
 
     def run(self) -> bool:
         """Starts downloads, and screens those that have ended. Returns whether it had work."""
@@ -76,8 +78,12 @@ class Screener:
         if not self._downloads:
             return False
         ready = defaultdict(list)
+        # After a failure it waits for the same post, or an idle round would pass for a success.
+        retried = [job for job, post in self._downloads.items() if post == self._in_hand]
+        wait(retried)
         for job in wait(self._downloads, GATHER_SECONDS).done:
             post = self._downloads.pop(job)
+            self._in_hand = post
             try:
                 job.result()
                 picture = thumbnails.downscale(self._arrived.pop(post.thread_id))
@@ -85,8 +91,28 @@ class Screener:
             except BadRecordError as error:
                 self._fail(post, error)
         for subreddit, posts in ready.items():
-            self._screen(subreddit, posts)
+            self._screen_apart_if_need_be(subreddit, posts)
+        self._in_hand = None
         return True
+
+    def skip(self) -> str:
+        """Leaves the post on which `run` failed to a person."""
+        post, self._in_hand = self._in_hand, None
+        if post:
+            self._fail(post, BadRecordError("Screening kept failing on this post."))
+        return f"post {post.thread_id}" if post else ""
+
+    def _screen_apart_if_need_be(
+        self, subreddit: str, pictured: list[tuple[Unscreened, Image.Image]]
+    ) -> None:
+        """So that one post on which the model fails takes no other with it."""
+        with suppress(Exception):
+            if len(pictured) > 1:
+                self._screen(subreddit, pictured)
+                return
+        for one in pictured:
+            self._in_hand = one[0]
+            self._screen(subreddit, [one])
 
     def _download(self, post: Unscreened) -> None:
         self._arrived[post.thread_id] = self._downloader.fetch(post.address)

@@ -162,16 +162,6 @@ def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):
     assert [team.told(NOON + 90), team.told(NOON + 900)] == [[("tone",)], []]
 
 
-def test_a_stalled_feed_is_told_once_but_not_at_a_restart(team):
-    team = team()
-    team.see([], NOON)
-    alerter = Alerter(
-        team.incidents, AlertThresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
-    )
-    told = [[m.kind for m in alerter.run(NOON + n)] for n in (HOUR, HOUR + 600, 5 * HOUR)]
-    assert told == [[], ["stall"], []]
-
-
 @pytest.mark.parametrize("log", [True, False], ids=["with the mod log", "without"])
 def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     team = team()
@@ -191,16 +181,6 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     reddit.publish([post("a", locked=False)])
     poller.run(NOON + 130)
     assert not handling(team.incidents.actions(["a"])["a"]).locked
-
-
-def test_a_feed_that_lags_but_moves_has_not_stalled(team):
-    team = team()
-    alerter = Alerter(
-        team.incidents, AlertThresholds(team.policies), MessageWriter(""), lambda _: [], WATCH
-    )
-    for now in range(NOON, NOON + 2 * HOUR, 500):
-        team.see([], now - 700)
-        assert alerter.run(now) == []
 
 
 def test_a_thread_from_the_digest_alerts_if_it_flares_again(team):

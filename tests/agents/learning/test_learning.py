@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from hackles.agents.learning import trainer as trainer_module
-from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.job import LearningJob
 from hackles.agents.learning.trainer import Trainer
 from hackles.analysis.backtest import backtest
 from hackles.analysis.explain import Explainer
@@ -135,7 +135,7 @@ def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):
         flags = {"a": True, "b": None if day == 1 else False, "c": None}
         now = T0 + day * DAY_SECONDS
         store.add_labels([Label(id, "t1", "testing", T0, now, flag) for id, flag in flags.items()])
-        Keeper(versions, learn=True).catch_up(now + 3600)
+        LearningJob(versions, learn=True).catch_up(now + 3600)
     assert rows(store, "online", starter=versions.starter.name)[0]["labels"] == 2
 
 

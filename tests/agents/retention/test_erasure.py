@@ -15,12 +15,12 @@ from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.retention.store import Erasures
+from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, ItemUpdate, Kind
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
-from hackles.storage.folder import Folder
 from hackles.storage.migrate import migrate
 from hackles.streams.reddit.references import target_name
 from tests.support.pushing import watching
@@ -253,7 +253,7 @@ def test_a_replay_is_kept_until_it_is_forgotten(tmp_path):
 
 
 def test_a_backup_is_restored_elsewhere_and_erases_what_expired_meanwhile(tmp_path, reader):
-    with writing(Folder(tmp_path / "store"), None, "watch") as store:
+    with writing(Settings(data=str(tmp_path / "store")), "watch") as store:
         play(store, reader, [post(), *quarrel()])
         live(store, reader, [comment("old", "t2", NOW - 3 * DAY_SECONDS, "quokka wombat " * 9)])
         before = numbers(store)
@@ -264,13 +264,13 @@ def test_a_backup_is_restored_elsewhere_and_erases_what_expired_meanwhile(tmp_pa
     assert on_disk(restored, "quokka wombat")
     run("status", "--data", restored)
     assert not on_disk(restored, "quokka wombat")
-    with writing(Folder(restored), None, "watch") as store:
+    with writing(Settings(data=str(restored)), "watch") as store:
         assert numbers(store) == before
         assert len(rows(play(store, reader, [*quarrel(), comment("new")]), "comments")) == 12
 
 
 def test_a_full_disk_stops_ingestion_and_loses_nothing(tmp_path, reader, monkeypatch):
-    with writing(Folder(tmp_path / "store"), None, "watch") as store:
+    with writing(Settings(data=str(tmp_path / "store")), "watch") as store:
         shard = live(store, reader, quarrel(time=NOW))
         before = everything(store)
         monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=2**20))

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.json import encode
 
-from hackles.agents.learning.job import Keeper
+from hackles.agents.learning.job import LearningJob
 from hackles.app.models import load_versions
 from hackles.console.server import serving
 from hackles.schemas.errors import HacklesError
@@ -249,7 +249,7 @@ def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader, m
         ("t1", True)
     ]
     versions = load_versions(store)
-    Keeper(versions, learn=True).catch_up(int(time.time()) + 1200)
+    LearningJob(versions, learn=True).catch_up(int(time.time()) + 1200)
     assert [row["labels"] for row in rows(store, "online", starter=versions.starter.name)] == [10]
 
 

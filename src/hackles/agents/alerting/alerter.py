@@ -16,7 +16,6 @@ RESERVED = 0.4  # of the budget, for threads well past the threshold
 WELL_PAST = 1.25
 WORSE = 1.5  # times the heat that the team was told of
 WORSE_AFTER_SECONDS = 600
-STALL_SECONDS, STALLS_APART = 600, 6 * HOUR
 TONE_EVERY_SECONDS = 300
 TONE_COMMENTS, TONE_THREADS, TONE_TIMES, TONE_DEVIATIONS = 30, 3, 1.5, 5
 
@@ -35,7 +34,7 @@ class Alerter:
         """`routes` names those that are owed a subreddit's messages."""
         self._store, self._thresholds, self._writer = store, thresholds, writer
         self._routes, self._scope = routes, scope
-        self._clock = self._clock_moved = self._next_tone = 0
+        self._next_tone = 0
 
     def run(self, now: int) -> list[Message]:
         """Puts what is due in the outbox, and returns it."""
@@ -54,8 +53,6 @@ class Alerter:
             new += self._tone(told, now)
         for message in new:
             message.routes = self._routes(message.subreddit)
-        if self._scope.live:
-            new += self._stall(told[""], now)
         self._store.add_messages(new)
         return new
 
@@ -119,18 +116,6 @@ class Alerter:
                 and not self._thresholds.policies.of(name).is_quiet(now)
             ):
                 yield self._writer.tone(name, comments, mean, usual, now)
-
-    def _stall(self, told: list[Message], now: int) -> Iterator[Message]:
-        clock, policies = self._store.feed_clock(self._scope.shard), self._thresholds.policies
-        if clock != self._clock:  # as at a start, which gives the feed its time to catch up
-            self._clock, self._clock_moved = clock, now
-        if not clock > now - WEEK or now - self._clock_moved < STALL_SECONDS:
-            return
-        message, teams = self._writer.stall(clock, now), self._scope.subreddits or policies.own
-        awake = [name for name in teams or [""] if not policies.of(name).is_quiet(now)]
-        if awake and all(one.id != message.id and one.at <= now - STALLS_APART for one in told):
-            message.routes = sorted({route for name in awake for route in self._routes(name)})
-            yield message
 
 
 def _bar(policy: Policy, threshold: float, spent: int, week: list[Incident]) -> float:

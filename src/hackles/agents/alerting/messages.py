@@ -62,15 +62,6 @@ class MessageWriter(NamedTuple):
         subject, id_ = f"r/{subreddit} is angrier than usual", f"tone-{subreddit.lower()}-{now}"
         return Message(id_, "tone", subreddit, now, subject, text, console_link=link)
 
-    def stall(self, clock: int, now: int) -> Message:
-        link = f"{self.console}/health"
-        text = (
-            f"Nothing from Reddit has been stored for {duration(now - clock)}, so no alert can "
-            f"come. Hackles keeps trying.\n\nConsole: {link}"
-        )
-        subject = "The feed has stalled"
-        return Message(f"stall-{clock}", "stall", "", now, subject, text, console_link=link)
-
     def test(self, subreddit: str, now: int) -> Message:
         reasons = [
             "5 of the last 12 comments are angry, from 3 people in 9 minutes",

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 
 from msgspec.structs import replace
 
-from hackles.agents.alerting.routes import Route
+from hackles.agents.alerting.routes import LONGEST_RETRY_AFTER, Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.supervisor import in_background
 from hackles.schemas.errors import HacklesError
@@ -22,10 +22,15 @@ class Notifier:
     """Each route goes at its own pace, so a slow one holds up no other."""
 
     def __init__(
-        self, store: Incidents, find: Callable[[str, str], Route | None], scope: Scope
+        self,
+        store: Incidents,
+        find: Callable[[str, str], Route | None],
+        scope: Scope,
+        is_over: Callable[[Message], bool] = lambda message: False,
+        leads: Callable[[], object] = lambda: True,
     ) -> None:
-        """`find` takes a subreddit and a route's name."""
-        self._scope = scope
+        """`find` takes a subreddit and a route's name. `is_over` knows an outdated notice."""
+        self._scope, self._is_over, self._leads = scope, is_over, leads
         self._store, self._find = store, find
         self._sending: dict[str, Future[None]] = {}
 
@@ -33,12 +38,12 @@ class Notifier:
         """Starts the deliveries that are due, and returns how many are owed in all."""
         for name in [name for name, sending in self._sending.items() if sending.done()]:
             self._sending.pop(name).result()
-        owed, now = (
-            [one for one in self._store.owed() if self._is_mine(*one[:2])],
-            self._store.clock.now(),
-        )
+        owed = [one for one in self._store.owed() if self._is_mine(*one[:2])]
+        now = self._store.clock.now()
         for message, delivery, stored_at in owed:
-            if delivery.route not in self._sending and delivery.next_at <= now:
+            # A longer wait than any route may ask for means that the clock was set back.
+            waits = now < delivery.next_at <= now + LONGEST_RETRY_AFTER
+            if delivery.route not in self._sending and not waits:
                 self._sending[delivery.route] = in_background(
                     self._attempt, message, delivery, stored_at
                 )
@@ -67,6 +72,10 @@ class Notifier:
             delivery.problem = "it could not be delivered for a day"
         elif message.kind in ("alert", "worse") and self._silenced(message.thread_ids[0], now):
             delivery.problem = "the thread was dealt with first"
+        elif self._is_over(message):
+            delivery.problem = "the trouble was over first"
+        elif not self._leads():  # asked last, since the store may have kept this thread waiting
+            return
         else:
             try:
                 route.send(message)

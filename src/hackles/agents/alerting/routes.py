@@ -5,13 +5,13 @@ import hmac
 import html
 import logging
 import re
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import msgspec
 import requests
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Message
 
@@ -23,12 +23,13 @@ _DISCORD_HOOK = re.compile(r"https://discord\.com/api/webhooks/\d+/[\w-]+(\?thre
 _SLACK_HOOK = re.compile(r"https://hooks\.slack\.com/services/[\w/]+")
 _NO_PREVIEWS = 4  # a link's preview would show Reddit's text as it is
 TIMEOUT_SECONDS = 10
+LONGEST_RETRY_AFTER = 3600
 
 
 class UndeliveredError(HacklesError):
     def __init__(self, problem: str, retry_after: str = "") -> None:
         super().__init__(problem)
-        self.wait = min(int(retry_after), 3600) if retry_after.isdecimal() else 0
+        self.wait = min(int(retry_after), LONGEST_RETRY_AFTER) if retry_after.isdecimal() else 0
 
 
 class Route(NamedTuple):
@@ -78,11 +79,11 @@ def service(url: str, place: str) -> Route:
     return Route(_name(str(hub[0].service_name), url), send)
 
 
-def webhook(url: str, secret: str) -> Route:
+def webhook(url: str, secret: str, clock: Clock = SYSTEM_CLOCK) -> Route:
     def send(message: Message) -> None:
         fields = msgspec.structs.asdict(message)
         del fields["routes"]
-        body, now = msgspec.json.encode(fields), str(int(time.time()))
+        body, now = msgspec.json.encode(fields), str(clock.now())
         signature = hmac.digest(secret.encode(), f"{now}.".encode() + body, "sha256").hex()
         headers = {
             "Content-Type": "application/json",

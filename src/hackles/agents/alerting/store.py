@@ -85,20 +85,6 @@ class Incidents(Database):
             end=end,
         )
 
-    def feed_clock(self, shard: str) -> int:
-        """How far this shard has got or, with none, the newest topic's slowest partition; or 0."""
-        rows = self._query(
-            """
-            SELECT max(slowest) FROM (
-                SELECT min(clock) AS slowest FROM checkpoints FINAL
-                WHERE live AND clock > 0
-                    AND if({shard:String} = '', position(shard, ':') > 0, shard = {shard:String})
-                GROUP BY splitByChar(':', shard)[1]
-            )""",
-            shard=shard,
-        )
-        return int(rows[0][0])
-
     def replayed_alerts(self) -> list[tuple[str, str, int]]:
         return self._query("SELECT thread_id, subreddit, at FROM standing_alerts WHERE NOT live")
 

@@ -1,6 +1,7 @@
 """Feeds each new label to its subreddit's online model."""
 
 import logging
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -18,26 +19,35 @@ LABELS_AT_ONCE = 20_000
 
 
 class Learner:
-    """After an exception, drop it: a new one carries on from the stored states."""
-
     def __init__(self, versions: Versions) -> None:
         self._versions, self._store = versions, versions.store
         self._models: dict[str, OnlineModel] = {}
-        self._done = 0
+        self._done = self._in_hand = 0
 
     def catch_up(self, until: int) -> None:
         """Every label known before `until` must be in the store."""
         until -= until % STEP
         if until <= self._done:
             return
+        if self._in_hand:  # the last call failed, so the models may be ahead of the stored states
+            self._models.clear()
         periods = self._store.labels_by_period(STEP, self._done, until)
         waiting = 0
         for end, labels in periods:
             waiting += labels
             if waiting >= LABELS_AT_ONCE or end == periods[-1][0]:
+                self._in_hand = end
                 self._learn(self._store.unlearnt(self._done, end))
-                self._done, waiting = end, 0
+                self._done, self._in_hand, waiting = end, 0, 0
         self._done = until
+
+    def skip(self) -> str:
+        """Leaves out the labels on which it failed."""
+        if not self._in_hand:
+            return ""
+        self._done, self._in_hand = self._in_hand, 0
+        self._models.clear()
+        return f"some labels from before {datetime.fromtimestamp(self._done, UTC):%F %R} UTC"
 
     def _learn(self, examples: Examples) -> None:
         if not len(examples.at):

@@ -1,6 +1,7 @@
 """Retrains the periodic model, and promotes it if it does better on later threads."""
 
 import logging
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -24,7 +25,7 @@ GENTLY = {"learning_rate": 0.04, "num_leaves": 8, "lambda_l2": 400, "num_threads
 class Trainer:
     def __init__(self, versions: Versions) -> None:
         self._versions, self._store = versions, versions.store
-        self._checked = 0
+        self._checked = self._in_hand = 0
 
     def catch_up(self, until: int) -> None:
         """Retrains at each midnight, UTC, by which enough new labels had come."""
@@ -36,19 +37,30 @@ class Trainer:
         for midnight, labels in self._store.labels_by_period(DAY, since, until):
             new += labels
             if new >= max(FEWEST_NEW_LABELS, GROWTH * used):
+                self._in_hand = midnight
                 run = self.retrain(midnight)
+                self._in_hand = 0
                 log.info(
                     "Retrained on %d labels, as version %d: %s", run.labels, run.number, run.note
                 )
                 used, new = run.labels, 0
         self._checked = until
 
+    def skip(self) -> str:
+        """Records the retraining that failed, so that not even a restart meets it again."""
+        if not self._in_hand:
+            return ""
+        run = self._next(self._in_hand, note="skipped, since it kept failing")
+        run.labels = self._known(run.at)
+        self._store.add_retraining(run)
+        self._in_hand = 0
+        return f"the retraining of {datetime.fromtimestamp(run.at, UTC):%Y-%m-%d}"
+
     def retrain(self, at: int) -> Retraining:
         """On the labels known before `at`. The run is recorded whatever comes of it."""
         examples = self._store.sample(at, MOST_LABELS, SAMPLED)
-        known = sum(labels for _, labels in self._store.labels_by_period(DAY, 0, at))
         run = self._next(at, note="too few controversial comments to learn from and to test on")
-        run.labels, trees = min(known, MOST_LABELS), ""
+        run.labels, trees = self._known(at), ""
         if len(starts := examples.thread_start):
             later = starts >= np.quantile(starts, 1 - LATER)
             earlier, latest = examples.where(~later), examples.where(later)
@@ -74,6 +86,9 @@ class Trainer:
         run.version, run.promoted = version, True
         self._store.add_retraining(run)
         return run
+
+    def _known(self, at: int) -> int:
+        return min(MOST_LABELS, sum(n for _, n in self._store.labels_by_period(DAY, 0, at)))
 
     def _next(self, at: int, note: str) -> Retraining:
         number = len(self._store.retrainings()) + 1

@@ -1,9 +1,7 @@
 """Topics, publishing and the keeper's election, with kafka-python."""
 
 import logging
-import math
 import ssl
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +15,7 @@ from kafka.partitioner import murmur2
 from msgspec.structs import asdict
 from tenacity import retry, retry_if_exception, wait_exponential
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, Event, ItemUpdate
 from hackles.schemas.records import TEXT_HOURS, Alert
@@ -28,7 +27,7 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 SESSION_SECONDS = 10
 """A member that is silent for this long loses its partitions."""
 LARGEST_MESSAGE = 4 * 2**20
-_LEAD_SECONDS = 240  # a member that does not poll for 300 is put out
+_LEAD_SECONDS = SESSION_SECONDS / 2  # the other half is for a message that is being sent
 _BROKERS_ROUND_SECONDS = 600  # by default, it looks every five minutes and deletes one later
 _EVENTS_A_RECORD = 32
 _CHARACTERS_A_RECORD = 30_000
@@ -215,10 +214,9 @@ def _by_thread(events: Iterable[Event]) -> Iterator[list[Event]]:
 class Election(ConsumerRebalanceListener):  # type: ignore[misc]
     """Of all who stand, the one that Kafka gives the keeper topic's only partition leads."""
 
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._led_at = cluster, -math.inf
-        self.term = 0
-        """Rises whenever the lead may have changed hands."""
+    def __init__(self, cluster: Cluster, clock: Clock = SYSTEM_CLOCK) -> None:
+        self._cluster, self._clock = cluster, clock
+        self._term, self._leads, self._started = 0, False, clock.monotonic()
         with cluster.explained():
             self._consumer = KafkaConsumer(
                 group_id=cluster.topic("keepers"),
@@ -232,21 +230,25 @@ class Election(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.subscribe([cluster.topic("keeper")], listener=self)
 
     def on_partitions_revoked(self, revoked: object) -> None:
-        self._led_at = -math.inf
+        self._leads = False
 
     def on_partitions_assigned(self, assigned: object) -> None:
-        self.term += 1
+        self._term, self._leads = self._term + 1, bool(assigned)
 
-    def leads(self, wait: float) -> bool:
-        """Blocks for `wait` seconds. The lead cannot pass on between calls, short of a timeout."""
+    def stand(self, wait: float) -> None:
+        """Blocks for `wait` seconds. Call it all the time."""
         with self._cluster.explained():
             self._consumer.poll(1000 * wait)
-        self._led_at = time.monotonic() if self._consumer.assignment() else -math.inf
-        return self.holds()
+        self._leads = bool(self._consumer.assignment())
 
-    def holds(self) -> bool:
-        """What `leads` last found, until Kafka may have given the lead away. For any thread."""
-        return time.monotonic() - self._led_at < _LEAD_SECONDS
+    def term(self) -> int:
+        """0 unless it leads; a new number whenever the lead may have moved. For any thread."""
+        return self._term if self._leads and self.silence() < _LEAD_SECONDS else 0
+
+    def silence(self) -> float:
+        """Seconds since Kafka last confirmed this member. An assignment alone may be stale."""
+        confirmed: float = self._consumer._coordinator.heartbeat.last_receive
+        return self._clock.monotonic() - max(confirmed, self._started)
 
     def close(self) -> None:
         self._consumer.close(timeout_ms=2_000)
