@@ -2,9 +2,7 @@
 
 import json
 import os
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import jsonschema
@@ -12,17 +10,15 @@ import pytest
 
 from hackles.agents.learning.job import LearningJob
 from hackles.agents.learning.trainer import Trainer
-from hackles.app.grafana.boards import dashboards
 from hackles.app.models import load_versions
 from hackles.schemas.events import Batch, DeadLetter, Gap
 from hackles.schemas.models import OnlineState
 from hackles.schemas.records import Checkpoint
-from tests.support.grafana import expand, queries
-from tests.support.records import T0, quarrel, run
+from tests.support.grafana import BOARDS, expand, queries
+from tests.support.records import T0, quarrel
 from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, open_shard, play, world
 
-BOARDS = dashboards()
 SCHEMA = os.environ.get("HACKLES_TEST_GRAFANA_SCHEMA")
 END = T0 + 3 * DAY_SECONDS
 
@@ -111,43 +107,3 @@ def test_the_figures_are_right_and_a_gap_is_a_break(store):
     labels = rows(store, "labels")
     total = "SELECT sum(labels) FROM accuracy FINAL WHERE model = 'river' AND horizon = 5"
     assert store.client.command(total) == sum(label["at"] <= END for label in labels)
-
-
-@pytest.fixture
-def grafana():
-    class Api(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.reply(200 if "hackles" in server.folders else 404)
-
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if self.path == "/grafana/api/folders":
-                self.reply(412 if body["uid"] in server.folders else 200)
-                server.folders.add(body["uid"])
-            elif self.path == "/grafana/api/dashboards/db":
-                known = body["dashboard"]["uid"] in server.saved and not body["overwrite"]
-                server.saved[body["dashboard"]["uid"]] = body["dashboard"]
-                self.reply(200 if body["folderUid"] in server.folders and not known else 412)
-
-        def reply(self, status):
-            self.send_response(status if self.headers["Authorization"] == "Bearer right" else 401)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Api) as server:
-        server.folders, server.saved = set(), {}
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        yield server
-        server.shutdown()
-
-
-def test_push_installs_them_again_and_again(grafana):
-    url = f"http://127.0.0.1:{grafana.server_port}/grafana/"
-    _, err = run("grafana", "push", url.replace("//", "//me:hunter2@"), status=1)
-    assert ("refused access" in err, "hunter2" in err) == (True, False)
-    for _ in range(2):
-        out, _ = run("grafana", "push", url, env={"HACKLES_GRAFANA_TOKEN": "right"})
-    assert grafana.saved == BOARDS
-    assert f"{url}d/hackles-tone" in out.decode()

@@ -1,71 +1,25 @@
-"""The review queue and practice: the API over HTTP, and the pages in a real browser."""
+"""The API of the review queue and of practice, over HTTP."""
 
 import time
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 import requests
-from PIL import Image, ImageDraw
-from playwright.sync_api import expect
 
-from hackles.app.console import console
 from hackles.app.screening import drop_unwanted_copies
 from hackles.app.settings import Settings
-from hackles.app.stores import writing
 from hackles.console.server import REVIEW_ENDPOINTS
 from hackles.schemas.incidents import Scope
-from hackles.screening import thumbnails
-from hackles.screening.records import FAILED, FINE, HARD, VIOLATING, Case, Screening, consensus
+from hackles.screening.records import FINE, HARD, VIOLATING, Case, consensus
 from hackles.screening.store import Screenings
-from tests.support.browser import chromium, problems_on
-from tests.support.media import add_posts
-from tests.support.records import post
+from tests.support.review import judge, review_console
 from tests.support.stores import rows
-
-MARKUP = '<img src=x onerror="document.title=1">' + "W" * 60
-POSTS = {"bad": (VIOLATING, 0.9), "hard": (HARD, 0.5), "lost": (FAILED, None), "ok": (FINE, 0.1)}
-
-
-def fill(store, reader):
-    now, picture = int(time.time()), Image.new("RGB", (600, 400), "skyblue")
-    ImageDraw.Draw(picture).ellipse((200, 100, 400, 300), "tomato")
-    add_posts(store, reader, [post(id_, now) for id_ in POSTS])
-    for id_, (outcome, probability) in POSTS.items():
-        case = Case(id_, "testing", now + 3600, f"{id_} {MARKUP}", "<b>Sale</b>")
-        screened = Screening(id_, "testing", now, 1, "model", "encoders", outcome, probability)
-        if probability:
-            case.image, case.blurred = thumbnails.jpeg(picture), thumbnails.blurred(picture)
-            case.tags, case.weights, screened.vector = ["<i>sale", "kite"], [0.3, -0.1], [1.0]
-        else:
-            screened.problem = "The host answered HTTP 404."
-        Screenings(store.client).add([case], [screened])
 
 
 @pytest.fixture
 def handler(tmp_path, reader):
-    """Serves a store with a post of each outcome. Gives the address and the store."""
-
-    @contextmanager
-    def serve(**settings):
-        settings = Settings(data=str(tmp_path / "store"), console_port=0, **settings)
-        with writing(settings, "watch") as store:
-            fill(store, reader)
-            with console(settings) as address:
-                yield address, store
-
-    return serve
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-def judge(address, id_, verdict, who="one"):
-    body = {"verdict": verdict, "who": who}
-    return requests.post(f"{address}/api/review/{id_}/verdicts", json=body)
+    return partial(review_console, tmp_path, reader)
 
 
 def listed(address, view):
@@ -94,8 +48,8 @@ def test_verdicts_practice_and_kept_cases(handler, backend, request, tmp_path):
         judge(address, "ok", VIOLATING)
         assert listed(address, "judged") == ["ok", "bad"]
 
-        params = requests.get(f"{address}/api/practice?who=new").json()
-        assert (params["left"], {"team", "outcome", "tags"} & params["case"].keys()) == (2, set())
+        asked = requests.get(f"{address}/api/practice?who=new").json()
+        assert (asked["left"], {"team", "outcome", "tags"} & asked["case"].keys()) == (2, set())
         assert requests.get(f"{address}/api/practice?who=one").json()["case"] is None
         judged = Screenings(store.client).training_examples("testing", "model")
         tries = [("bad", VIOLATING), ("bad", FINE), ("hard", FINE), ("ok", FINE)]
@@ -140,50 +94,3 @@ def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):
         overdue = Case("bad", "testing", int(time.time()) - 1, "Title", "", [], [], b"a", b"b")
         Screenings(store.client).add([overdue], [])
         assert (requests.get(image).status_code, listed(address, "judged")) == (404, [])
-
-
-def test_a_phone_reviews_by_keyboard_and_gets_no_image_before_asking(handler, browser):
-    with (
-        handler() as (address, _),
-        browser.new_page(viewport={"width": 360, "height": 740}) as page,
-    ):
-        problems, params = problems_on(page, address), []
-        page.on("request", lambda request: params.append(request.url))
-        page.goto(address)
-        page.get_by_role("link", name="Review").click()
-        card = page.locator(".case")
-        for text in (f"bad {MARKUP}", "<b>Sale</b>", "<i>sale", "Likely violating"):
-            expect(card).to_contain_text(text)
-        expect(page.locator(".rows li").first).to_contain_text("Hard to judge")
-        expect(card.locator("img")).to_have_js_property("naturalWidth", thumbnails.BLURRED_SIDE)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert not [url for url in params if url.endswith("/image")]
-        page.keyboard.press("s")
-        expect(card.locator("img")).to_have_js_property("naturalWidth", 600)
-
-        page.keyboard.press("v")
-        page.keyboard.type("fvh\n")  # a name, though each letter is a verdict's key
-        expect(card).to_have_attribute("data-id", "hard")
-        expect(card.locator("img")).to_have_js_property("naturalWidth", thumbnails.BLURRED_SIDE)
-        judge(address, "hard", FINE, "other")
-        expect(card.locator(".opinions")).to_contain_text("other", timeout=10_000)
-        page.keyboard.press("h")
-        expect(card).to_contain_text("HTTP 404")
-        page.keyboard.press("u")
-        expect(card.locator("[aria-pressed=true]")).to_contain_text("Hard to judge")
-        cases = requests.get(f"{address}/api/review?view=judged").json()["cases"]
-        given = [[(one["who"], one["verdict"]) for one in case["verdicts"]] for case in cases]
-        assert given == [[("other", FINE), ("fvh", HARD)], [("fvh", VIOLATING)]]
-
-        page.evaluate("localStorage.who = 'new'")
-        page.get_by_role("link", name="Practice").click()
-        for said in ("of 1", "of 2"):
-            expect(card.locator(".verdicts")).to_be_visible()
-            expect(card.locator(".tag")).to_have_count(0)
-            page.keyboard.press("v")
-            expect(card).to_contain_text("Team:")
-            expect(page.locator(".said")).to_contain_text(said)
-            page.keyboard.press("j")
-        expect(page.locator("main")).to_contain_text("No case is left")
-        expect(page.locator(".said")).to_contain_text("1 of 2 (50%)")
-        assert problems == []

@@ -2,6 +2,8 @@
 
 import re
 
+from hackles.app.grafana.boards import dashboards
+
 
 def queries(dashboard):
     """The kind, title and SQL of each variable, annotation and panel."""
@@ -27,3 +29,6 @@ def expand(dashboard, sql, start, end, interval=600, **chosen):
     sql = re.sub(r"\$__(\w+)", lambda name: macros[name[1]], sql)
     assert "$" not in sql
     return sql
+
+
+BOARDS = dashboards()
