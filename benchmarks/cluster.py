@@ -17,8 +17,8 @@ from msgspec.structs import replace
 from benchmarks.commands import timed
 from benchmarks.common import processor, table
 from hackles.schemas.events import Batch
+from hackles.streams.decoding import parse_json
 from hackles.streams.files.lines import read_lines
-from hackles.streams.reddit.listings import parse_json
 from tests.support.kafka import Broker
 from tests.support.records import batches, eventually, run
 from tests.support.roles import Roles

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from hackles.schemas.emotions import GONE
+from hackles.streams.reddit.placeholders import PLACEHOLDERS
 
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -20,7 +20,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 def sample(lines: Iterable[bytes], count: int) -> list[str]:
     """The bodies of comments chosen at random, none twice and none deleted."""
-    bodies = sorted({html.unescape(json.loads(line)["body"]) for line in lines} - GONE)
+    bodies = sorted(
+        {html.unescape(json.loads(line)["body"]) for line in lines} - PLACEHOLDERS.keys()
+    )
     return random.Random(0).sample(bodies, min(count, len(bodies)))
 
 

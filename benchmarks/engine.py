@@ -3,6 +3,7 @@
 import random
 
 from benchmarks.common import seconds, table
+from hackles.app.platforms import describe
 from hackles.models.forecast.boosted import load_starter, probabilities
 from hackles.schemas.events import Kind
 from hackles.schemas.inputs import TEXT_FEATURES
@@ -40,7 +41,9 @@ def thread(shape: str, gap: float) -> list[Entry]:
 
 
 def first_and_last(entries: list[Entry]) -> tuple[float, float]:
-    engine = Engine(lambda inputs: probabilities(STARTER.forest.logits(inputs)), lambda name: 4)
+    engine = Engine(
+        lambda inputs: probabilities(STARTER.forest.logits(inputs)), lambda name: 4, describe
+    )
     engine.load("t", [], START)
 
     def feed(start: int) -> None:

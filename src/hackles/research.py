@@ -16,11 +16,13 @@ from hackles.analysis.discussions import Discussions, columns, one_spelling
 from hackles.analysis.study.results import run_study
 from hackles.analysis.study.selection import Choices
 from hackles.analysis.study.tables import measure_rows
+from hackles.app.platforms import community_name
 from hackles.app.study import stored
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import HacklesError
-from hackles.streams.reddit.parsing import subreddit_name, text_of
+from hackles.streams.fields import text_of
+from hackles.streams.reddit.placeholders import words_of
 
 __all__ = [
     "EMOTIONS",
@@ -43,7 +45,9 @@ def score(
     """The scores of each text; NaN for `[deleted]` and `[removed]`."""
     index = texts.index if isinstance(texts, pd.Series) else None
     listed = [texts] if isinstance(texts, str) else texts
-    bodies = [text_of({f"text {n}": t}, f"text {n}", escaped=True) for n, t in enumerate(listed)]
+    bodies = [
+        words_of(text_of({f"text {n}": t}, f"text {n}", escaped=True)) for n, t in enumerate(listed)
+    ]
     parts = range(0, len(bodies) or 1, _BATCH)
     scorer = _scorer(model, device)
     scores = [scorer.score(bodies[start : start + _BATCH]) for start in parts]
@@ -67,7 +71,7 @@ def load_store(
 
 
 def _load(files: Sequence[Place], subreddits: Sequence[str], **flags: object) -> pd.DataFrame:
-    names = list(map(subreddit_name, [subreddits] if isinstance(subreddits, str) else subreddits))
+    names = list(map(community_name, [subreddits] if isinstance(subreddits, str) else subreddits))
     with stored([os.fspath(file) for file in files], names, flags) as (read, comments):
         texts = columns(read, "bodies", subreddits=names)
     fields = comments._asdict()

@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 from hackles.agents.retention.store import Erasures
+from hackles.app.platforms import image_hosts
 from hackles.app.screening import ScreeningJob, open_downloader
 from hackles.app.settings import Settings
 from hackles.app.stores import open_connection, writing
@@ -58,7 +59,7 @@ def screen_all(store, model, media, **more):
 
 
 def test_only_listed_origins_pass_the_check_which_makes_no_request():
-    downloader = Downloader(["images.example"], 100)
+    downloader = Downloader([*image_hosts([]), "images.example"], 100)
     signed = "https://preview.redd.it/a%2Cb.jpg?width=640&s=%7E1"
     for address in (signed, "https://I.REDD.IT:443/a.png", "https://images.example/a.png"):
         downloader.checked(address)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import BadRecordError
-from hackles.streams.reddit.parsing import read_at
+from hackles.streams.reddit.parsing import read_at, time_of
 from hackles.streams.times import seconds
 
 MOMENT = 1_492_124_590
@@ -54,7 +55,7 @@ def test_spellings(spelling):
 )
 def test_nothing_is_guessed(spelling, reason):
     with pytest.raises(BadRecordError, match=reason):
-        seconds(spelling, "time")
+        time_of(spelling, "time", SYSTEM_CLOCK)
 
 
 @given(

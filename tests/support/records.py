@@ -7,7 +7,8 @@ import sys
 import time
 
 from hackles.schemas.events import Batch
-from hackles.streams.reddit.parsing import author_hash, to_event
+from hackles.streams.fields import author_hash
+from hackles.streams.reddit.parsing import to_event
 from hackles.streams.reddit.synthetic import synthetic_day
 
 T0 = 1_700_000_000

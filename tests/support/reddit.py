@@ -15,9 +15,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain
 from urllib.parse import parse_qsl, urlsplit
 
+from hackles.streams.decoding import parse_json
+from hackles.streams.fields import text_of
 from hackles.streams.files.lines import read_lines
-from hackles.streams.reddit.listings import parse_json
-from hackles.streams.reddit.parsing import text_of
 
 REACH = 1000
 

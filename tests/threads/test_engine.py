@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from hackles.app.platforms import describe
 from hackles.schemas.events import Kind
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.records import Entry
@@ -55,7 +56,7 @@ def journals(draw):
 
 def new_engine():
     column = INPUTS.index("predecessors")
-    return Engine(lambda inputs: forecast_of(inputs[:, column]), lambda subreddit: 3.5)
+    return Engine(lambda inputs: forecast_of(inputs[:, column]), lambda subreddit: 3.5, describe)
 
 
 def play(*runs, size=1000):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hackles.schemas.communities import community_key
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.inputs import INPUTS
 from hackles.schemas.models import Numbers, Whole
@@ -73,13 +74,12 @@ def _dtype(kind: str) -> type:
 def load_discussions(read: Reader, subreddits: Collection[str] = ()) -> Discussions:
     """Of these subreddits, named in lower case, or of all."""
     found = columns(read, "discussions", subreddits=list(subreddits))
-    found["subreddit"] = one_spelling(found["subreddit"])
     return Discussions(emotions=np.column_stack([found.pop(e) for e in EMOTIONS]), **found)
 
 
 def one_spelling(subreddits: Names) -> Names:
-    chosen = {name.lower(): name for name in sorted(set(subreddits), reverse=True)}
-    return np.array([chosen[name.lower()] for name in subreddits], object)
+    chosen = {community_key(name): name for name in sorted(set(subreddits), reverse=True)}
+    return np.array([chosen[community_key(name)] for name in subreddits], object)
 
 
 def stored_inputs(read: Reader, comments: Discussions) -> NDArray[Any] | None:

@@ -11,6 +11,7 @@ from hackles.models.forecast import online
 from hackles.models.forecast.boosted import Forest, Starter
 from hackles.models.forecast.reasons import Facts, reasons
 from hackles.schemas import inputs as names
+from hackles.schemas.communities import Describe
 from hackles.schemas.models import OnlineState
 from hackles.schemas.tables import Reader, rows
 
@@ -18,8 +19,8 @@ from hackles.schemas.tables import Reader, rows
 class Explainer:
     """Works from the stored inputs and the very models that made the forecast."""
 
-    def __init__(self, read: Reader, starter: Starter) -> None:
-        self._read, self._starter = read, starter
+    def __init__(self, read: Reader, starter: Starter, describe: Describe) -> None:
+        self._read, self._starter, self._describe = read, starter, describe
         self._forest = lru_cache(4)(
             lambda version: Forest(rows(read("trees", version=version))[0]["trees"])
         )
@@ -30,7 +31,7 @@ class Explainer:
             return [f"It was made by {forecast['starter']}, which this release no longer has"]
         values = np.array(forecast["inputs"], np.float32).tolist()
         known = dict(zip(names.INPUTS, values, strict=True))
-        facts = Facts(known, forecast["subreddit"], forecast["usual_anger"])
+        facts = Facts(known, self._describe(forecast["subreddit"]).display, forecast["usual_anger"])
         if forecast["gone"]:  # its own text features are another comment's
             known |= dict.fromkeys(names.TEXT_FEATURES, 0.0)
         return reasons(facts, self.contributions(forecast))

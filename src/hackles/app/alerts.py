@@ -12,9 +12,11 @@ from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
+from hackles.app.platforms import describe
 from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
+from hackles.schemas.communities import community_key
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policy
@@ -63,13 +65,13 @@ class Routing:
         return next((r for place in places for r in self._in_use(place) if r.name == name), None)
 
     def _in_use(self, subreddit: str) -> list[Route]:
-        return [] if self._policies.of(subreddit).shadow else self.of(subreddit.lower())
+        return [] if self._policies.of(subreddit).shadow else self.of(community_key(subreddit))
 
     def _places(self) -> list[str]:
         return ["", *self._policies.own, *self._watched]
 
     def _make(self, subreddit: str, policy: Policy) -> list[Route]:
-        place = f" of r/{subreddit}" * (subreddit in self._policies.own)
+        place = f" of {describe(subreddit).display}" * (subreddit in self._policies.own)
         found = [
             routes.service(url, f"Address {number} in `notify`{place}")
             for number, url in enumerate(policy.notify, 1)
@@ -77,7 +79,7 @@ class Routing:
         if policy.webhook:
             found.append(routes.webhook(policy.webhook, policy.webhook_secret))
         if policy.modmail and subreddit:
-            found.append(routes.modmail(subreddit, self._compose))
+            found.append(routes.modmail(subreddit, describe(subreddit).display, self._compose))
         return list({route.name: route for route in found}.values())
 
     def _sign_in(self) -> Reddit:
@@ -93,12 +95,12 @@ def notify_of_replay(settings: Settings, routing: Routing, threads: Collection[s
     with writing(settings, "replay") as opened:
         store, writer = (
             Incidents(opened.client, opened.clock),
-            MessageWriter(settings.console_address()),
+            MessageWriter(settings.console_address(), describe),
         )
         alerts = [(name, at) for id_, name, at in store.replayed_alerts() if id_ in threads]
         if not alerts:
             return 0
-        scope = Scope({name.lower() for name, _ in alerts}, live=False)
+        scope = Scope({community_key(name) for name, _ in alerts}, live=False)
         alerter = Alerter(store, AlertThresholds(settings.policies()), writer, routing.names, scope)
         soon = {at + later for _, at in alerts for later in (0, 900)}
         hourly = {(at // 3600 + hours) * 3600 for _, at in alerts for hours in range(1, 26)}

@@ -24,6 +24,7 @@ from hackles.agents.states import JobStates
 from hackles.agents.supervisor import Supervisor
 from hackles.app.alerts import Routing
 from hackles.app.models import load_versions
+from hackles.app.platforms import describe
 from hackles.app.reddit import open_reddit
 from hackles.app.reloading import SettingsReloader
 from hackles.app.screening import ScreeningJob, drop_unwanted_copies, model_folders
@@ -97,7 +98,7 @@ class BackgroundJobs(ExitStack):
         client, routing, scope = self.connect().client, self._routing, self._scope
         store, health = Incidents(client, self._clock), FeedHealth(client, self._clock)
         thresholds = AlertThresholds(self._settings.policies(), store)
-        alerter = Alerter(store, thresholds, MessageWriter(console), routing.names, scope)
+        alerter = Alerter(store, thresholds, MessageWriter(console, describe), routing.names, scope)
         monitor = FeedMonitor(
             health, store, NoticeWriter(console), routing.names_for_notices, scope
         )
@@ -114,7 +115,7 @@ class BackgroundJobs(ExitStack):
         if not self._settings.reddit_client_id:
             return []
         store, reddit = self.connect(), open_reddit(self._settings, sign_in=True)
-        handler = UpdateHandler(store, self._settings.label_seconds)
+        handler = UpdateHandler(store, self._settings.label_seconds, describe)
         poller = ModerationPoller(
             reddit, Incidents(store.client, store.clock), handler, self._scope
         )

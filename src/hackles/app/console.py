@@ -11,6 +11,7 @@ from hackles.agents.retention.job import ErasingJob
 from hackles.agents.retention.store import Erasures
 from hackles.agents.states import JobStates
 from hackles.agents.supervisor import Supervisor
+from hackles.app.platforms import describe
 from hackles.app.reloading import SettingsReloader
 from hackles.app.settings import CONSOLE_PORT, Settings
 from hackles.app.stores import open_connection, server_store, writing
@@ -50,7 +51,7 @@ def console(settings: Settings) -> Iterator[str]:
         listening,
         open_connection(settings) as store,
     ):
-        api = Api(store, settings.policies(), load_starter())
+        api = Api(store, settings.policies(), load_starter(), describe)
         address = settings.console_url.rstrip("/") or local
         with serving(application(api, [public or host], settings.console_users), listening):
             log.info("The console is at %s", address)

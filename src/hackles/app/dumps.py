@@ -9,11 +9,11 @@ from tqdm import tqdm
 
 from hackles.app.settings import Settings
 from hackles.schemas.events import Batch, DeadLetter
+from hackles.streams.fields import author_hash
 from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.reddit.outcomes import archived_outcome
-from hackles.streams.reddit.parsing import author_hash
 
 
 class Replayed(NamedTuple):

@@ -14,11 +14,11 @@ from hackles.app.settings import Settings
 from hackles.console.server import listen, serving
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch
+from hackles.streams.fields import author_hash
 from hackles.streams.inbox import ClosedError, Inbox
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS
 from hackles.streams.push.receiver import Receiver
-from hackles.streams.reddit.parsing import author_hash
 from hackles.streams.reddit.polling import POLLS_A_MINUTE, Listener
 
 log = logging.getLogger(__name__)

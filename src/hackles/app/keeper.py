@@ -14,6 +14,7 @@ from hackles.app.background import BackgroundJobs
 from hackles.app.cluster import open_cluster
 from hackles.app.health import ITEMS, LEADER, Health, serve_health
 from hackles.app.models import load_versions
+from hackles.app.platforms import describe
 from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
 from hackles.app.stores import server_store
@@ -72,7 +73,7 @@ def _labelling(settings: Settings, store: Store) -> list[Job]:
     if not settings.reddit_client_id:
         log.info("There are no Reddit credentials, so only pushed outcomes become labels")
         return []
-    delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds)
+    delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds, describe)
     labeler = Labeler(open_reddit(settings), load_versions(store).store, (), delay, LABEL_REQUESTS)
 
     def fetch() -> None:

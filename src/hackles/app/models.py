@@ -11,6 +11,7 @@ from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.store import Learning
 from hackles.agents.learning.trainer import Trainer
 from hackles.agents.learning.versions import Versions
+from hackles.app.platforms import describe
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.models.forecast.boosted import load_starter
@@ -39,14 +40,14 @@ def shard_opener(
     settings: Settings,
     shared: bool = False,
 ) -> Callable[[Checkpoint, Announce], Shard]:
-    policies, handler = settings.policies(), UpdateHandler(store, settings.label_seconds)
+    policies, handler = settings.policies(), UpdateHandler(store, settings.label_seconds, describe)
 
     def open_shard(checkpoint: Checkpoint, announce: Announce) -> Shard:
         thresholds = AlertThresholds(
             policies, Incidents(store.client, store.clock) if checkpoint.live else None
         )
         terms = thresholds, handler, settings.text_seconds
-        return Shard(store, reader, forecaster, checkpoint, *terms, announce, shared)
+        return Shard(store, reader, forecaster, checkpoint, *terms, announce, describe, shared)
 
     return open_shard
 

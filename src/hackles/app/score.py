@@ -10,11 +10,12 @@ from hackles.app.settings import Settings
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.scorer import Pending
 from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.streams.fields import text_of
 from hackles.streams.files.dumps import PROBATION
 from hackles.streams.files.records import sources
 from hackles.streams.files.rows import is_escaped
 from hackles.streams.files.unpacking import DamagedFileError
-from hackles.streams.reddit.parsing import text_of
+from hackles.streams.reddit.placeholders import words_of
 
 _encode = msgspec.json.Encoder().encode_lines
 
@@ -46,7 +47,10 @@ def score_file(
             if problems:
                 complain("\n".join(problems))
                 problems.clear()
-            written, writing = writing, writer.submit(write, ids, scorer.start(bodies))
+            written, writing = (
+                writing,
+                writer.submit(write, ids, scorer.start(list(map(words_of, bodies)))),
+            )
             if written:
                 written.result()
     if writing:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hackles.agents.job import Job
+from hackles.app.platforms import describe, image_hosts
 from hackles.app.settings import Settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
@@ -63,7 +64,9 @@ def open_downloader(settings: Settings) -> "Downloader":
     from hackles.screening.downloads import Downloader
     from hackles.screening.model.pictures import LARGEST_BYTES
 
-    return Downloader(settings.screen_hosts, LARGEST_BYTES)
+    return Downloader(
+        [*image_hosts(settings.policies().own), *settings.screen_hosts], LARGEST_BYTES
+    )
 
 
 def load_screen(folder: str) -> "Screen":
@@ -82,7 +85,10 @@ def drop_unwanted_copies(store: Screenings, settings: Settings, scope: Scope) ->
         ours = scope.covers(name) or not settings.clickhouse
         if ours and not policies.of(name).screen_practice:
             store.drop_kept(name)
-            log.info("`screen_practice` is off for r/%s, so its kept cases are deleted", name)
+            log.info(
+                "`screen_practice` is off for %s, so its kept cases are deleted",
+                describe(name).display,
+            )
 
 
 def _give_way() -> None:

@@ -13,12 +13,12 @@ import msgspec
 from msgspec import Meta, field
 from platformdirs import user_data_dir
 
+from hackles.app.platforms import community_name, describe
 from hackles.app.settings_file import read_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.policy import Policies, Policy
 from hackles.schemas.records import LABEL_HOURS, TEXT_HOURS
 from hackles.storage.folder import Folder
-from hackles.streams.reddit.parsing import subreddit_name
 
 CONSOLE_PORT, PUSH_PORT = 8470, 8471
 _HOST = r"([\w.-]{1,200}|\[[\da-fA-F]*:[\da-fA-F:]+\])(:\d{1,5})?"
@@ -115,8 +115,8 @@ class Settings(Policy, frozen=True, kw_only=True, dict=True):
         own = {}
         for typed, values in self.subreddits.items():
             source = f"[subreddits.{typed}]"
-            if (name := subreddit_name(typed)) in own:
-                raise HacklesError(f"The settings have two tables for r/{name}.")
+            if (name := community_name(typed)) in own:
+                raise HacklesError(f"The settings have two tables for {describe(name).display}.")
             own[name] = convert(shared | _checked(values, shared, source), Policy, source)
         return Policies(Policy(**shared), own)
 
@@ -143,9 +143,9 @@ def load_settings(config: str | None = None, **flags: object) -> Settings:
         # A variable picks the subreddits. Their tables in the file still hold.
         if isinstance(values.get("subreddits"), str):
             tables = merged.get("subreddits", {})
-            own = {subreddit_name(typed): table for typed, table in tables.items()}
+            own = {community_name(typed): table for typed, table in tables.items()}
             checked["subreddits"] = {
-                n: own.get(subreddit_name(n), {}) for n in checked["subreddits"]
+                n: own.get(community_name(n), {}) for n in checked["subreddits"]
             }
         merged |= checked
         settings = convert(merged, Settings, source)

@@ -31,12 +31,12 @@ def dataset(out: Path, **flags: Any) -> None:
     from hackles.models.text.devices import require_extra
 
     require_extra("screen", "Building a data set")
+    from hackles.app.platforms import community_name
     from hackles.app.screening import open_downloader
     from hackles.app.settings import load_settings
     from hackles.screening.dataset.build import Recipe, build
-    from hackles.streams.reddit.parsing import subreddit_name
 
-    flags["subreddit"] = subreddit_name(flags["subreddit"])
+    flags["subreddit"] = community_name(flags["subreddit"])
     recipe = Recipe(*(flags.pop(name) for name in Recipe._fields))
     downloader = open_downloader(load_settings(**flags))
     build(reader("screen dataset", flags), downloader, recipe, out, click.echo)

@@ -1,22 +1,22 @@
 """`explain` and `models`: forecasts, and the models behind them."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from hackles.app.platforms import describe, target_name
 from hackles.cli import options
 from hackles.cli.results import reader
 from hackles.cli.text import figure, moment, table
 from hackles.formatting import plain
+from hackles.schemas.erasure import COMMENT
 from hackles.schemas.errors import HacklesError
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader
 
-_COMMENT = re.compile(r"(?:.*/comments/[^/]+/[^/]*/|t1_)?([\w-]+)/?(?:[?#].*)?")
 _SHOWN = ("id", "thread_id", "subreddit", "horizon", "at", "probability", "model", "link")
 
 
@@ -39,7 +39,7 @@ def explain(
         found = list(explained(read, ids, horizon, top))
     for forecast in found:
         shown = {name: forecast[name] for name in (*_SHOWN, "reasons")}
-        click.echo(json.dumps(shown) if as_json else describe(forecast))
+        click.echo(json.dumps(shown) if as_json else forecast_text(forecast))
     if missing := set(ids) - {forecast["id"] for forecast in found}:
         raise HacklesError(f"The store has no such forecast for {', '.join(sorted(missing))}.")
     if not found:
@@ -47,8 +47,8 @@ def explain(
 
 
 def _comment_id(typed: str) -> str:
-    if match := _COMMENT.fullmatch(typed.strip()):
-        return match[1]
+    if name := target_name(typed.strip(), "comment"):
+        return name.removeprefix(COMMENT)
     raise HacklesError(f"{plain(typed)!r} is not a comment's id or address.")
 
 
@@ -62,15 +62,19 @@ def explained(
     horizons = [0, 5, 15, 60] if horizon is None else [horizon]
     ids = ids or [row["id"] for row in rows(read("highest", horizons=horizons, most=top))]
     found = {row["id"]: row for row in rows(read("comment-forecasts", ids=ids, horizons=horizons))}
-    explainer = Explainer(read, load_starter())
-    return (found[id_] | {"reasons": explainer.reasons(found[id_])} for id_ in ids if id_ in found)
+    explainer = Explainer(read, load_starter(), describe)
+    for row in filter(None, map(found.get, ids)):
+        link = describe(row["subreddit"]).link(row["thread_id"], row["id"])
+        yield row | {"reasons": explainer.reasons(row), "link": link}
 
 
-def describe(forecast: dict[str, Any]) -> str:
+def forecast_text(forecast: dict[str, Any]) -> str:
     when = f"after {forecast['horizon']} minutes" if forecast["horizon"] else "on arrival"
     heading = f"{forecast['probability']:.0%} chance of controversy {when}"
     lines = [
-        click.style(f"{heading}  r/{forecast['subreddit']}  {forecast['id']}", bold=True),
+        click.style(
+            f"{heading}  {describe(forecast['subreddit']).display}  {forecast['id']}", bold=True
+        ),
         *(forecast["reasons"] or ["Nothing about it stands out"]),
         forecast["link"],
     ]
@@ -106,7 +110,13 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     if online:
         head = "Online model", "Labels", "Odds against the periodic", "Drifts", "Updated"
         cells = (
-            (f"r/{o['subreddit']}", o["labels"], f"{o['odds']:.2f}", o["drifts"], moment(o["at"]))
+            (
+                describe(o["subreddit"]).display,
+                o["labels"],
+                f"{o['odds']:.2f}",
+                o["drifts"],
+                moment(o["at"]),
+            )
             for o in online
         )
         click.echo("\n" + table(head, cells))

@@ -24,8 +24,8 @@ def forget(targets: tuple[str, ...], text_only: bool, **flags: Any) -> None:
     TARGET is t1_ID for a comment, t3_ID for a thread, r/NAME, or an address on Reddit.
     What is forgotten is not stored again if a file or a feed brings it back.
     """
+    from hackles.app.platforms import target_name
     from hackles.schemas.tables import rows
-    from hackles.streams.reddit.references import target_name
 
     typed = [("", target) for target in targets]
     typed += [(k, one) for k in ("comment", "thread", "subreddit") for one in flags.pop(k)]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hackles.app.platforms import community_name, describe
 from hackles.cli import options
-from hackles.cli.forecasts import describe, explained
+from hackles.cli.forecasts import explained, forecast_text
 from hackles.cli.results import reader
 from hackles.cli.text import moment
 from hackles.clock import SYSTEM_CLOCK
@@ -58,7 +59,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
         click.echo("\nThe comments most likely to split the votes:\n", err=True)
         with reader("demo", {"data": settings.data}) as read:
             for forecast in explained(read, [], None, top=2):
-                click.echo(describe(forecast))
+                click.echo(forecast_text(forecast))
         if sys.stdout.isatty() if serve is None else serve:
             from hackles.app import console
 
@@ -173,7 +174,11 @@ def summarise(
     if counts["dead letters"] > len(letters):
         click.echo("  `hackles export dead-letters` lists the rest.", err=True)
     if not any(counts[name] for name in ("comments", "posts", "repeats", "forgotten")):
-        wanted = " from " + " or ".join(f"r/{name}" for name in subreddits) if subreddits else ""
+        wanted = (
+            " from " + " or ".join(describe(name).display for name in subreddits)
+            if subreddits
+            else ""
+        )
         click.echo(f"The input has no posts or comments{wanted}.", err=True)
     if damage:
         raise HacklesError("\n".join(map(str, damage)) + f" What came before it is {done}.")
@@ -188,18 +193,18 @@ def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:
-    from hackles.streams.reddit.parsing import subreddit_name
-
     parts = (
         part for text in typed for part in text.replace("+", ",").split(",") if part or not text
     )
-    return list(dict.fromkeys(map(subreddit_name, parts)))
+    return list(dict.fromkeys(map(community_name, parts)))
 
 
 def _print_alert(alert: "Alert", title: str) -> None:
     from tqdm import tqdm
 
-    heading = f"ALERT {moment(alert.at)}  r/{alert.subreddit}  heat {alert.heat:.1f}"
+    heading = (
+        f"ALERT {moment(alert.at)}  {describe(alert.subreddit).display}  heat {alert.heat:.1f}"
+    )
     lines = [
         click.style(heading, fg="red", bold=True),
         plain(title) or f"Thread {alert.thread_id}",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hackles.app.platforms import describe
 from hackles.cli import options
 from hackles.cli.text import moment
 from hackles.clock import SYSTEM_CLOCK
@@ -92,7 +93,8 @@ def _describe(report: dict[str, Any]) -> list[str]:
     lines.append(f"Gaps    {len(report['gaps']) or 'none'}")
     for gap in report["gaps"][-5:]:
         lines.append(
-            f"        r/{gap['subreddit']}: {moment(gap['start'])} to {moment(gap['end'])}"
+            f"        {describe(gap['subreddit']).display}: "
+            f"{moment(gap['start'])} to {moment(gap['end'])}"
         )
     for model in report["models"]:
         lines.append(f"Model   {model['name']} scored {counted(model['comments'], 'comment')}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hackles.app.platforms import describe
 from hackles.cli import options
 from hackles.cli.monitor import subreddit_names
 from hackles.clock import SYSTEM_CLOCK
@@ -138,7 +139,11 @@ def _send_test(settings: "Settings", subreddits: list[str]) -> None:
     from hackles.agents.alerting.messages import MessageWriter
     from hackles.app.alerts import Routing
 
-    routing, writer, failed = Routing(settings), MessageWriter(settings.console_address()), 0
+    routing, writer, failed = (
+        Routing(settings),
+        MessageWriter(settings.console_address(), describe),
+        0,
+    )
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}
     if not routes:
         raise HacklesError(

@@ -11,8 +11,9 @@ from hackles.analysis.explain import Explainer
 from hackles.console.parameters import RefusedError, RequestParameters, stamp_after
 from hackles.console.queries import Views
 from hackles.models.forecast.boosted import Starter
+from hackles.schemas.communities import Describe
 from hackles.schemas.emotions import EMOTIONS
-from hackles.schemas.incidents import REDDIT, Action, handling
+from hackles.schemas.incidents import Action, handling
 from hackles.schemas.policy import Policies
 from hackles.schemas.tables import Rows, rows
 from hackles.screening.review import Review
@@ -28,13 +29,18 @@ PERIODS = 48
 class Api:
     """For one request at a time. An outage of the store fails it, and is not waited out."""
 
-    def __init__(self, store: Store, policies: Policies, starter: Starter) -> None:
+    def __init__(
+        self, store: Store, policies: Policies, starter: Starter, describe: Describe
+    ) -> None:
+        self._describe = describe
         self._views = Views(store.client, store.clock, retry_on_outage=False)
         self._incidents = Incidents(store.client, store.clock, retry_on_outage=False)
-        self.review = Review(Screenings(store.client, store.clock, retry_on_outage=False), policies)
+        self.review = Review(
+            Screenings(store.client, store.clock, retry_on_outage=False), policies, describe
+        )
         self._thresholds = AlertThresholds(policies, self._incidents)
         self._read = partial(read_report, REPORTS, store.client)
-        self._explainer = Explainer(self._read, starter)
+        self._explainer = Explainer(self._read, starter, describe)
 
     def overview(self, params: RequestParameters) -> dict[str, Any]:
         found = self._views.overview()
@@ -42,6 +48,7 @@ class Api:
         policy = self._thresholds.policies.of
         found["subreddits"] = [
             {"name": name, "threshold": self._thresholds.of(name), "shadow": policy(name).shadow}
+            | self._describe(name).fields()
             for name in found["subreddits"]
         ]
         found["screening"] = self.review.in_use()
@@ -64,7 +71,10 @@ class Api:
         return found[0]
 
     def comments(self, params: RequestParameters) -> Rows:
-        return self._views.comments(params.thread_id)
+        found = self._views.comments(params.thread_id)
+        for row in found:
+            row["link"] = self._describe(row.pop("subreddit")).link(params.thread_id, row["id"])
+        return found
 
     def comment(self, params: RequestParameters) -> dict[str, Any]:
         forecasts = self._views.horizons(params.thread_id, params.comment_id)
@@ -77,7 +87,7 @@ class Api:
 
     def act(self, params: RequestParameters) -> dict[str, Any]:
         thread, who = self.thread(params), params.name
-        if not params.action or not who or who == REDDIT:
+        if not params.action or not who or who == thread["platform"]:
             raise RefusedError(422, "Send an `action`, and your name as `who`.")
         holder = thread["handling"].claimed_by
         if params.action == "claim" and holder not in ("", who):
@@ -104,7 +114,7 @@ class Api:
             "step": step,
             "usual": usual,
             "periods": [period for period in every if period["time"] >= start],
-            "gaps": self._views.gaps(params.subreddit, start),
+            "gaps": self._gaps(params.subreddit, start),
         }
 
     def health(self, params: RequestParameters) -> dict[str, Any]:
@@ -115,7 +125,7 @@ class Api:
             "end": end,
             "step": step,
             "lags": self._views.lags(end - span, step),
-            "gaps": self._views.gaps(params.subreddit, 0),
+            "gaps": self._gaps(params.subreddit, 0),
             "dead_letters": self._views.dead_letters(),
             "messages": self._views.messages(params.subreddit),
         }
@@ -133,6 +143,10 @@ class Api:
             "following": self._views.sequels(alerted),
         }
 
+    def _gaps(self, subreddit: str, start: int) -> Rows:
+        found = self._views.gaps(subreddit, start)
+        return [gap | {"display": self._describe(gap["subreddit"]).display} for gap in found]
+
     def _handled(self, threads: Rows) -> Rows:
         actions, now = (
             self._incidents.actions([t["thread_id"] for t in threads]),
@@ -142,5 +156,7 @@ class Api:
         for thread in threads:
             state = handling(log := actions[thread["thread_id"]])
             thread |= {"actions": log, "handling": state, "silenced": state.silenced(now)}
+            community = self._describe(thread["subreddit"])
+            thread |= community.fields() | {"link": community.link(thread["thread_id"])}
             thread["threshold"] = self._thresholds.of(thread["subreddit"])
         return threads

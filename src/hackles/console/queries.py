@@ -86,8 +86,8 @@ class Views(Database):
         found = self._named_rows(
             f"""
             WITH chosen AS (SELECT * FROM journal FINAL WHERE {_THREAD} AND {COMMENT})
-            SELECT id, parent_id, created_utc, author AS person, poster, bot, moderator, body,
-                emotions, round(usual_anger, 3) AS usual_anger, forecast, heat, controversial
+            SELECT id, subreddit, parent_id, created_utc, author AS person, poster, bot, moderator,
+                body, emotions, round(usual_anger, 3) AS usual_anger, forecast, heat, controversial
             FROM chosen
             LEFT JOIN (SELECT id, text AS body FROM texts FINAL WHERE {_THREAD} AND {COMMENT})
                 AS words USING id

@@ -25,7 +25,7 @@ from hackles.console.parameters import RefusedError, RequestParameters
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.screening.review import Review
 from hackles.storage.connection import explained
-from hackles.streams.reddit.parsing import subreddit_name
+from hackles.streams.reddit.names import subreddit_name
 
 log = logging.getLogger(__name__)
 STATIC = Path(__file__).parent / "static"

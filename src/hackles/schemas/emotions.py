@@ -31,14 +31,3 @@ ANGER: Final = EMOTIONS.index("anger")
 
 UNIT: Final = 10_000
 """Scores are stored as whole ten-thousandths, whose sums do not depend on their order."""
-
-DELETED: Final = frozenset({"[deleted]", "[deleted by user]"})
-REMOVED: Final = frozenset({"[removed]", "[ Removed by moderator ]"})
-WITHHELD: Final = frozenset(
-    {
-        "[ Removed by Reddit ]",
-        "[ Removed by Reddit on account of violating the [content policy](/help/contentpolicy). ]",
-    }
-)
-GONE: Final = DELETED | REMOVED | WITHHELD
-"""What Reddit puts in place of a text that is no longer there. It has no emotions."""

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hackles.schemas.communities import community_key
 from hackles.schemas.events import Event, Kind, Label
 
-COMMENT, POST, THREAD, SUBREDDIT = "t1_", "t3_", "thread/", "r/"
+COMMENT, POST, THREAD, SUBREDDIT = "comment/", "post/", "thread/", "community/"
 """What starts an erasure's name."""
 
 
@@ -31,7 +32,7 @@ def named(erasures: Iterable[Erasure], start: str) -> list[str]:
 def names_over(item: Event | Label) -> tuple[str, str, str]:
     """Its own, its thread's and its subreddit's."""
     own = name_of(item.kind if isinstance(item, Event) else Kind.COMMENT, item.id)
-    return own, THREAD + item.thread_id, SUBREDDIT + item.subreddit.lower()
+    return own, THREAD + item.thread_id, SUBREDDIT + community_key(item.subreddit)
 
 
 def is_erased(item: Event | Label, times: Mapping[tuple[str, bool], int], whole: bool) -> bool:
@@ -43,6 +44,7 @@ def is_erased(item: Event | Label, times: Mapping[tuple[str, bool], int], whole:
 
 
 def without_words(event: Event) -> Event:
-    """As Reddit shows it once deleted. The stand-in for its author is ClickHouse's CRC32."""
+    """As if it had been deleted. The stand-in for its author is ClickHouse's CRC32."""
     author = zlib.crc32(event.id.encode())
-    return replace(event, text="[deleted]", selftext="", flair="", image="", author=author)
+    gone = event if event.words is None else replace(event, text="", state="deleted")
+    return replace(gone, selftext="", flair="", image="", author=author)

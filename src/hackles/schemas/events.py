@@ -48,14 +48,28 @@ class Item(Struct, array_like=True, gc=False):
         return self.at, self.created_utc, self.kind, self.id
 
 
+TextState = Literal["present", "deleted", "removed"]
+
+
 class Event(Item):
+    """A post or comment as it was when it was read. An edit is the whole event again."""
+
     text: str
-    """A comment's body or a post's title."""
+    """A comment's body or a post's title. Unless it is present, what the site shows instead."""
     selftext: str
     flair: str = ""
     stickied: bool = False
     image: str = ""
     """The address of a post's first image."""
+    state: TextState = "present"
+    edited_at: int = 0
+    """When the site says that it was last edited; 0 if never, or unknown."""
+    pushed: bool = False
+
+    @property
+    def words(self) -> str | None:
+        """What its author wrote; None if that is gone."""
+        return self.text if self.state == "present" else None
 
 
 class DeadLetter(Struct):
@@ -65,6 +79,8 @@ class DeadLetter(Struct):
     reason: str
     digest: str
     """The same whenever this record is read from this place."""
+    subreddit: str = ""
+    """That which was being polled, if any."""
 
 
 GapReason = Literal[
@@ -85,7 +101,7 @@ class Gap(Struct):
 
 
 class Label(Struct, array_like=True, gc=False):
-    """Reddit's controversial flag, once the votes are in. It never travels with its comment."""
+    """Whether a comment split the votes, once they are in. It never travels with its comment."""
 
     id: str
     thread_id: str
@@ -99,8 +115,9 @@ class Label(Struct, array_like=True, gc=False):
 
 Change = Literal[
     "deleted",  # by its author
-    "removed",  # by the subreddit's moderators
-    "withheld",  # by Reddit, or by a filter until a moderator has looked
+    "anonymous",  # its author is no longer shown
+    "removed",  # by the community's moderators
+    "withheld",  # by the site, or by a filter until a moderator has looked
     "up",
     "locked",
     "unlocked",

@@ -5,9 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 
+from hackles.schemas.communities import community_key
+
 Verb = Literal["claim", "release", "useful", "false_alarm", "snooze", "resolve", "reopen"]
-"""What a person can do. Reddit adds locked, unlocked, removed, restored and removed_comment."""
-REDDIT = "Reddit"
+"""What a person can do. A site adds locked, unlocked, removed, restored and removed_comment."""
 NoticeKind = Literal["stall", "recovered", "late", "refused", "outage", "down"]
 """The messages that are about Hackles itself."""
 
@@ -16,13 +17,13 @@ class Scope(NamedTuple):
     """What one process alerts for. Several may share a server, each with its own subreddits."""
 
     subreddits: Collection[str] = ()
-    """In lower case; none means all."""
+    """By `community_key`; none means all."""
     shard: str = ""
     """That of its feed; none means a cluster's."""
     live: bool = True
 
     def covers(self, subreddit: str) -> bool:
-        return not self.subreddits or subreddit.lower() in self.subreddits
+        return not self.subreddits or community_key(subreddit) in self.subreddits
 
 
 class Action(Struct):

@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Meta, Struct, field
 
+from hackles.schemas.communities import community_key
+
 SENSITIVITIES = {"low": 1.3, "normal": 1.0, "high": 0.8}
 """What each multiplies `alert_heat` by."""
 _CLOCK = r" *([01]?\d|2[0-3])(:[0-5]\d)? *"
@@ -94,7 +96,7 @@ class Policies:
 
     def of(self, subreddit: str) -> Policy:
         default, own = self._both
-        return own.get(subreddit.lower(), default)
+        return own.get(community_key(subreddit), default)
 
     def follow(self, newer: "Policies") -> None:
         self._both = newer._both

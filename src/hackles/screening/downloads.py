@@ -8,21 +8,11 @@ from yarl import URL
 
 from hackles.schemas.errors import BadRecordError, HacklesError
 
-REDDIT_HOSTS = (
-    "i.redd.it",
-    "preview.redd.it",
-    "external-preview.redd.it",
-    "i.redditmedia.com",
-    "g.redditmedia.com",
-    "a.thumbs.redditmedia.com",
-    "b.thumbs.redditmedia.com",
-    "i.reddituploads.com",
-)
 TOTAL_SECONDS = 20
 MOST_REDIRECTS = 3
 AT_ONCE = 8
 _REDIRECTS = (301, 302, 303, 307, 308)
-# Reddit's hosts send a page in place of the image to a client that accepts HTML.
+# Some hosts send a page in place of the image to a client that accepts HTML.
 _HEADERS = {"Accept": "image/*", "Accept-Encoding": "identity", "User-Agent": "hackles"}
 Origin = tuple[str, str | None, int | None]
 
@@ -37,10 +27,10 @@ class DownloadError(BadRecordError):
 
 
 class Downloader:
-    """For any number of threads. `hosts` are allowed besides Reddit's."""
+    """For any number of threads. Only `hosts` are allowed."""
 
     def __init__(self, hosts: Iterable[str], largest: int, seconds: float = TOTAL_SECONDS) -> None:
-        self._origins = {_origin_named(host) for host in (*REDDIT_HOSTS, *hosts)}
+        self._origins = {_origin_named(host) for host in hosts}
         self._largest, self._seconds = largest, seconds
 
     def checked(self, address: str, base: URL | None = None) -> URL:

@@ -87,7 +87,7 @@ class Screener:
             try:
                 job.result()
                 picture = thumbnails.downscale(self._arrived.pop(post.thread_id))
-                ready[post.subreddit.lower()].append((post, picture))
+                ready[post.subreddit].append((post, picture))
             except BadRecordError as error:
                 self._fail(post, error)
         for subreddit, posts in ready.items():

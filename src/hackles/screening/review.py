@@ -3,18 +3,19 @@
 from typing import Any
 
 from hackles.console.parameters import RefusedError, RequestParameters, stamp_after
+from hackles.schemas.communities import Describe
 from hackles.schemas.policy import Policies
 from hackles.schemas.tables import Rows
 from hackles.screening.records import Verdict, consensus
 from hackles.screening.store import Screenings
 
 MOST_CASES = 100
-_BEFORE_ANSWERING = ("thread_id", "subreddit", "at", "title", "flair", "has_image")
+_BEFORE_ANSWERING = ("thread_id", "subreddit", "display", "at", "title", "flair", "has_image")
 
 
 class Review:
-    def __init__(self, store: Screenings, policies: Policies) -> None:
-        self._store, self._policies = store, policies
+    def __init__(self, store: Screenings, policies: Policies, describe: Describe) -> None:
+        self._store, self._policies, self._describe = store, policies, describe
 
     def in_use(self) -> bool:
         policies = self._policies.default, *self._policies.own.values()
@@ -73,6 +74,8 @@ class Review:
             given = [one for one in verdicts[case["thread_id"]] if not one.practice]
             case["team"] = consensus(one.verdict for one in given) if given else None
             case["verdicts"] = given
+            community = self._describe(case["subreddit"])
+            case |= community.fields() | {"link": community.link(case["thread_id"])}
         return cases
 
     def _picture(self, params: RequestParameters, blurred: bool) -> bytes:

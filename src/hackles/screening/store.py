@@ -7,7 +7,7 @@ from typing import Any
 from hackles.schemas.tables import Rows
 from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict, View
 from hackles.storage.database import Database
-from hackles.storage.sql import POST, SUBREDDIT
+from hackles.storage.sql import KEY, POST, SUBREDDIT
 
 _CHOSEN = "thread_id IN {threads:Array(String)}"
 _LIVE = f"{POST} AND expires > toUInt32(now())"
@@ -43,6 +43,8 @@ REPORTS = {
         LEFT JOIN (
             SELECT thread_id, text AS title, flair, image AS address FROM texts FINAL
             WHERE {POST} AND {_OWN_POSTS} AND {_SHOWN} AND NOT erased
+                -- A placeholder would give the label away, and so might the flair.
+                AND state = 'present'
         ) AS words USING thread_id
         LEFT JOIN (
             SELECT thread_id, any(title) AS kept_title, any(flair) AS kept_flair FROM cases
@@ -86,7 +88,7 @@ class Screenings(Database):
             JOIN (
                 SELECT DISTINCT thread_id, subreddit FROM journal
                 WHERE {POST} AND thread_id IN (SELECT thread_id FROM due)
-                    AND has({{names:Array(String)}}, lower(subreddit)) != {{but:Bool}}
+                    AND has({{names:Array(String)}}, {KEY}) != {{but:Bool}}
             ) AS post USING thread_id
             LEFT JOIN (SELECT thread_id, attempts FROM screenings FINAL WHERE retry_at > 0)
                 AS tried USING thread_id
@@ -126,7 +128,7 @@ class Screenings(Database):
 
     def keeping(self) -> list[str]:
         """The subreddits that have cases kept for practice."""
-        rows = self._query("SELECT DISTINCT lower(subreddit) FROM cases WHERE expires = 0")
+        rows = self._query("SELECT DISTINCT subreddit FROM cases WHERE expires = 0")
         return [name for (name,) in rows]
 
     def drop_kept(self, subreddit: str) -> None:

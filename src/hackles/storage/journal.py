@@ -93,13 +93,13 @@ class Store(Database):
         """By subreddit and `bucket` seconds: the sums that a baseline takes."""
         return self._query(
             f"""
-            SELECT lower(subreddit) AS name, intDiv(at, {{bucket:UInt32}}) AS period, count(),
+            SELECT subreddit, intDiv(at, {{bucket:UInt32}}) AS period, count(),
                 sum(emotions[{ANGER + 1}] AS anger), sum(anger * anger),
                 sum(if(empty(cues), {UNIT // 2}, cues[{TOPIC + 1}]))
             FROM journal FINAL
             WHERE at BETWEEN {{start:UInt32}} AND {{end:UInt32}} AND {PEOPLE}
                 AND emotion_model = {{model:String}}
-            GROUP BY name, period
+            GROUP BY subreddit, period
             """,
             model=model,
             start=start,
@@ -160,7 +160,17 @@ class Store(Database):
 
     def add_texts(self, events: Sequence[Event], seconds: int) -> None:
         """Each is erased at most this many `seconds` after it came; with 0, it is kept."""
-        names = ("thread_id", "kind", "id", "text", "selftext", "flair", "stickied", "image")
+        names = (
+            "thread_id",
+            "kind",
+            "id",
+            "text",
+            "selftext",
+            "flair",
+            "stickied",
+            "image",
+            "state",
+        )
         # Texts that expire together are erased in one rewrite.
         step, fields = max(1, min(600, seconds // 20)), attrgetter(*names)
         rows = [

@@ -1,5 +1,6 @@
 """Brings a database up to this release's schema."""
 
+from importlib import import_module
 from importlib.resources import files
 
 from clickhouse_connect.driver import Client
@@ -10,8 +11,9 @@ from hackles.schemas.errors import HacklesError
 def migrate(client: Client) -> None:
     """A migration is recorded after its last statement, so each must be safe to run twice."""
     scripts = {
-        int(script.name[:4]): script.read_text("utf-8")
+        int(script.name[:4]): script
         for script in files(__package__).joinpath("migrations").iterdir()
+        if script.is_file()
     }
     if not client.command("EXISTS TABLE migrations"):  # a read-only account may not even try
         client.command(
@@ -25,6 +27,10 @@ def migrate(client: Client) -> None:
             f"up to format {max(scripts)}. Upgrade Hackles."
         )
     for version in sorted(number for number in scripts if number > current):
-        for statement in filter(str.strip, scripts[version].split(";\n")):
-            client.command(statement)
+        name, _, language = scripts[version].name.partition(".")
+        if language == "py":
+            import_module(f"{__package__}.migrations.{name}").run(client)
+        else:
+            for statement in filter(str.strip, scripts[version].read_text("utf-8").split(";\n")):
+                client.command(statement)
         client.insert("migrations", [[version]])

@@ -5,8 +5,11 @@ from hackles.schemas.events import Kind
 
 COMMENT = f"kind = {Kind.COMMENT.value}"
 POST = f"kind = {Kind.POST.value}"
-SUBREDDIT = "({subreddit:String} = '' OR lower(subreddit) = {subreddit:String})"
-TEXT = "if(erased AND empty(text), NULL, text)"
+KEY = "lower(subreddit)"
+"""As `community_key`, for comparing with names that a user typed."""
+SUBREDDIT = f"({{subreddit:String}} = '' OR {KEY} = lower({{subreddit:String}}))"
+SUBREDDITS = f"(empty({{subreddits:Array(String)}}) OR {KEY} IN {{subreddits:Array(String)}})"
+TEXT = "if((erased OR state != 'present') AND empty(text), NULL, text)"
 VALUES = "{values:Array(String)}"
 """See `Database._query_each`."""
 LIVE = "shard IN (SELECT shard FROM checkpoints WHERE live)"

@@ -2,12 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event
 from hackles.schemas.records import STALE_SECONDS
-from hackles.streams.reddit.parsing import ID
 
 
 def stamp_arrival(events: Iterable[Event], last_tick: int, now: int) -> None:
@@ -20,8 +18,9 @@ def stamp_arrival(events: Iterable[Event], last_tick: int, now: int) -> None:
             event.at = min(max(event.created_utc, last_tick), now)
 
 
-def dead_letter(place: str, record: Any, error: BadRecordError) -> DeadLetter:
-    """Of the record it keeps only an id, and only if that looks like one."""
-    name = (record.get("name") or record.get("id")) if isinstance(record, dict) else None
-    source = f"{place}:{name if isinstance(name, str) and ID.fullmatch(name) else None!a}"
-    return DeadLetter(source, str(error), hashlib.sha256(f"{source}:{error}".encode()).hexdigest())
+def dead_letter(
+    place: str, item_id: str | None, error: BadRecordError, subreddit: str = ""
+) -> DeadLetter:
+    source = f"{place}:{item_id!a}"
+    digest = hashlib.sha256(f"{source}:{error}".encode()).hexdigest()
+    return DeadLetter(source, str(error), digest, subreddit)

@@ -1,16 +1,15 @@
 """A time, in any usual spelling, as seconds since 1970."""
 
 import re
-import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from dateutil import parser
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
 
-REDDIT_OPENED = 1_117_584_000
 _LONGEST = 80
 _SPREADSHEET_DAYS = range(38_500, 73_000)
 _AS_ISO = "write it as YYYY-MM-DD hh:mm:ss"
@@ -27,7 +26,7 @@ _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=\d{4}) \(.*\)$")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
 
 
-def seconds(value: object, name: str) -> int:
+def seconds(value: object, name: str, clock: Clock = SYSTEM_CLOCK) -> int:
     """A time with no zone is in UTC. Raises `BadRecordError` rather than guess."""
     try:
         found = value if type(value) is int else int(_number(value))
@@ -35,11 +34,9 @@ def seconds(value: object, name: str) -> int:
         raise BadRecordError(f"`{name}` is {error}") from None
     except (ValueError, ArithmeticError):
         raise BadRecordError(f"`{name}` is {'missing' if value is None else _UNREADABLE}") from None
-    if found < REDDIT_OPENED:
-        if found in _SPREADSHEET_DAYS:
-            raise BadRecordError(f"`{name}` is {found}, a spreadsheet's day number: {_AS_ISO}")
-        raise BadRecordError(f"`{name}` is {max(found, -(10**18))}, before Reddit opened in 2005")
-    if found > time.time() + 86_400:
+    if found in _SPREADSHEET_DAYS:
+        raise BadRecordError(f"`{name}` is {found}, a spreadsheet's day number: {_AS_ISO}")
+    if found > clock.now() + 86_400:
         raise BadRecordError(f"`{name}` is {min(found, 10**19)}, in the future (milliseconds?)")
     return found
 

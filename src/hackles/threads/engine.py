@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from hackles.schemas.communities import Describe, without_site
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.models import Inputs, Numbers
 from hackles.schemas.records import HORIZONS, Alert, Entry, ThreadSummary
@@ -38,10 +39,13 @@ class Engine:
     """
 
     def __init__(
-        self, forecast: Callable[[Inputs], Numbers], threshold: Callable[[str], float]
+        self,
+        forecast: Callable[[Inputs], Numbers],
+        threshold: Callable[[str], float],
+        describe: Describe = without_site,
     ) -> None:
         """`forecast` gives probabilities, and `threshold` a subreddit's heat for an alert."""
-        self._forecast, self._threshold = forecast, threshold
+        self._forecast, self._threshold, self._describe = forecast, threshold, describe
         self._threads: OrderedDict[str, Thread] = OrderedDict()
         self._resident = 0
         self._queue: list[tuple[Any, ...]] = []
@@ -132,7 +136,7 @@ class Engine:
                     continue
                 fresh = snapshot.may_alert and not thread.alerted and entry.at >= alert_from
                 if fresh and thread.heat.value >= self._threshold(thread.subreddit):
-                    output.alerts.append(thread.alert(entry))
+                    output.alerts.append(thread.alert(entry, self._describe(thread.subreddit)))
             snapshot.heat = thread.heat.value
             output.snapshots.append(snapshot)
         return output

@@ -79,7 +79,7 @@ class Heat:
         authors = [one.author for one in self._recent if one.angry]
         return len(authors) >= FEWEST_ANGRY and len(set(authors)) > 1
 
-    def explain(self, comment: Entry) -> tuple[list[str], str]:
+    def explain(self, comment: Entry, community: str) -> tuple[list[str], str]:
         """Reasons, and the angriest recent comment's id."""
         recent = self._recent
         angry = [one for one in recent if one.angry]
@@ -88,8 +88,7 @@ class Heat:
         reasons = [
             f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
             f"in {duration(angry[-1].created_utc - angry[0].created_utc)}",
-            f"Anger averages {mean:.2f} in them; "
-            f"{comment.usual_anger:.2f} is usual in r/{comment.subreddit}",
+            f"Anger averages {mean:.2f} in them; {comment.usual_anger:.2f} is usual in {community}",
         ]
         times = sum(one.times_usual_forecast for one in recent) / len(recent)
         if times >= 1.5:

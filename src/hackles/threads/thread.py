@@ -1,5 +1,6 @@
 """One discussion: its two tables and its heat."""
 
+from hackles.schemas.communities import Community
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.records import Alert, Entry, ThreadSummary
 from hackles.threads.context import Context
@@ -55,13 +56,11 @@ class Thread:
         self.context.add(entry, text_features, tone >> FEATURES_SHIFT, siblings, self.positions)
         return self.snapshot(entry.id, len(self.positions) - 1, 0, entry.at)
 
-    def alert(self, entry: Entry) -> Alert:
+    def alert(self, entry: Entry, community: Community) -> Alert:
         """Uses up the thread's one alert."""
         self.alerted = True
-        reasons, angriest = self.heat.explain(entry)
-        link = (
-            f"https://www.reddit.com/r/{self.subreddit}/comments/{self.id}/_/{angriest}/?context=3"
-        )
+        reasons, angriest = self.heat.explain(entry, community.display)
+        link = community.link(self.id, angriest)
         heat = self.heat.value
         return Alert(self.id, self.subreddit, entry.at, heat, reasons, angriest, link, self.entries)
 

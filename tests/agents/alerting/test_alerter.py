@@ -8,6 +8,7 @@ from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.updates import UpdateHandler
+from hackles.app.platforms import describe
 from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Action, Scope, handling
 from hackles.schemas.records import Checkpoint
@@ -46,7 +47,7 @@ class Team:
         alerter = Alerter(
             self.incidents,
             AlertThresholds(self.policies),
-            MessageWriter("http://c"),
+            MessageWriter("http://c", describe),
             lambda _: [],
             WATCH,
         )
@@ -172,7 +173,9 @@ def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
     entry |= {"target_fullname": "t1_cq1", "target_permalink": "/r/testing/comments/c/title/cq1/"}
     reddit.mod_log = [entry, {"action": "banuser", "created_utc": NOON}] if log else None
     client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="password")
-    poller = ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY), WATCH)
+    poller = ModerationPoller(
+        client, team.incidents, UpdateHandler(team.store, DAY, describe), WATCH
+    )
     for later in (10, 70):
         poller.run(NOON + later)
     assert team.told(NOON + 80) == [("alert", "c")]
@@ -198,9 +201,9 @@ def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
     team.flare("real", NOON + 100, 20)
     team.flare("theirs", NOON + 100, subreddit="elsewhere")
     scope, thresholds = Scope(["testing"], "watch"), AlertThresholds(team.policies)
-    sent = Alerter(team.incidents, thresholds, MessageWriter(""), lambda _: ["a"], scope).run(
-        NOON + 130
-    )
+    sent = Alerter(
+        team.incidents, thresholds, MessageWriter("", describe), lambda _: ["a"], scope
+    ).run(NOON + 130)
     assert [message.id for message in sent] == ["alert-real"]
 
 
@@ -208,5 +211,7 @@ def test_a_wrong_password_does_not_stop_the_monitoring(team, reddit, caplog):
     team, reddit.token_status = team(), 401
     team.flare("a", NOON)
     client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="wrong")
-    ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY), WATCH).run(NOON + 10)
+    ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY, describe), WATCH).run(
+        NOON + 10
+    )
     assert "refused the credentials" in caplog.text

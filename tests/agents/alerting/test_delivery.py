@@ -20,6 +20,7 @@ from hackles.agents.alerting.messages import MessageWriter, defused
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.store import Incidents
 from hackles.app.alerts import Routing
+from hackles.app.platforms import describe
 from hackles.app.settings import Settings, load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Action, Incident, Scope
@@ -29,7 +30,7 @@ from tests.support.records import ANGRY, DAY, T0, dump, eventually, post, quarre
 TITLE = "@everyone <!channel> <@123> [click](https://a.example) **bold** u/someone " + "😀" * 300
 LINK = "https://www.reddit.com/r/testing/comments/t1/_/c1/?context=3"
 INCIDENT = Incident("t1", "testing", TITLE, T0, 4.0, ["It is angry"], LINK, 4.0, 4.0, T0, 0)
-WRITER = MessageWriter("http://127.0.0.1:8470")
+WRITER = MessageWriter("http://127.0.0.1:8470", describe)
 LIVE_MARKUP = re.compile(r"@|<|\]\(|\*|://a|\bu/")
 
 

@@ -13,6 +13,7 @@ from hackles.agents.learning.trainer import Trainer
 from hackles.analysis.backtest import backtest
 from hackles.analysis.explain import Explainer
 from hackles.app.models import load_versions
+from hackles.app.platforms import describe
 from hackles.app.stores import REPORTS
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Label
@@ -173,7 +174,9 @@ def test_a_rule_that_stopped_holding_is_not_promoted(new_store, reader):
 @both_backends
 def test_contributions_add_up_to_the_stored_forecast(new_store, reader):
     store = play(new_store(), reader, WORLD)
-    explainer = Explainer(partial(read_report, REPORTS, store.client), load_versions(store).starter)
+    explainer = Explainer(
+        partial(read_report, REPORTS, store.client), load_versions(store).starter, describe
+    )
     ids = [next(iter(FLAGS)), *[r["id"] for r in WORLD if r.get("body") == LINK][-3:]]
     found = rows(store, "comment-forecasts", ids=ids, horizons=[0, 5, 15, 60])
     assert sorted(row["id"] for row in found) == sorted(ids)

@@ -15,6 +15,7 @@ from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.retention.store import Erasures
+from hackles.app.platforms import describe
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.errors import HacklesError
@@ -91,9 +92,9 @@ def test_live_text_goes_after_48_hours_and_all_else_stays(new_store, reader):
     young = [comment("young", "t2", then + 1200), comment("gone", "t2", then, "[removed]")]
     live(store, reader, old + young)
     incidents = Incidents(store.client)
-    Alerter(incidents, AlertThresholds(policies()), MessageWriter(""), lambda _: [], Scope()).run(
-        then + 20
-    )
+    Alerter(
+        incidents, AlertThresholds(policies()), MessageWriter("", describe), lambda _: [], Scope()
+    ).run(then + 20)
     before, people = numbers(store), authors(store)
     Erasures(store.client).sweep()
     kept = {row["id"] for row in rows(store, "comments") if row["body"] is not None}
@@ -113,14 +114,15 @@ def test_a_deletion_takes_the_text_and_the_author_even_if_it_comes_first(new_sto
     Erasures(store.client).sweep()
     shard.process(batches([comment("deleted", **same), comment("late", **same)], 9)[0])
     found = {row["id"]: row for row in rows(store, "comments")}
-    assert (found["deleted"]["body"], found["late"]["body"]) == (None, "[deleted]")
+    assert (found["deleted"]["body"], found["late"]["body"]) == (None, None)
     assert found["deleted"]["joy"] == found["kept"]["joy"]
     assert len(set(authors(store).values())) == 3
 
 
 @both_backends
 @pytest.mark.parametrize(
-    ("name", "mark"), [("t1_t1q3", "'t1q3'"), ("thread/t1", "'t1"), ("r/testing", "'t[12]")]
+    ("name", "mark"),
+    [("comment/t1q3", "'t1q3'"), ("thread/t1", "'t1"), ("community/testing", "'t[12]")],
 )
 def test_what_is_forgotten_leaves_every_table_and_stays_away(new_store, reader, name, mark):
     records = [post(time=NOW - 99), *quarrel(time=NOW - 60), comment("t2c", "t2", NOW - 60)]
@@ -134,7 +136,7 @@ def test_what_is_forgotten_leaves_every_table_and_stays_away(new_store, reader, 
     for (table,) in store.client.query("SHOW TABLES").result_rows:
         found = repr(store.client.query(f"SELECT * FROM {table}").result_rows)
         assert table == "erasures" or not re.search(mark, found), table
-    left = {"t1_t1q3": 11, "thread/t1": 2, "r/testing": 1}[name]
+    left = {"comment/t1q3": 11, "thread/t1": 2, "community/testing": 1}[name]
     assert (
         len(rows(store, "comments")) == sum(t["comments"] for t in rows(store, "threads")) == left
     )
@@ -166,13 +168,13 @@ def test_a_replay_makes_live_items_the_users_own_unless_they_are_erased(new_stor
     assert [row["body"] for row in rows(store, "comments")] == [
         records[0]["body"],
         None,
-        "[deleted]",
+        None,
     ]
 
 
 def test_a_forgotten_subreddits_new_threads_are_stored(new_store, reader):
     store = play(new_store(), reader, [comment()])
-    Erasures(store.client).forget("r/testing", whole=True)
+    Erasures(store.client).forget("community/testing", whole=True)
     Erasures(store.client).sweep()
     live(store, reader, [comment("new", "t2", int(time.time()) + 5), comment("old", "t3")])
     assert [row["id"] for row in rows(store, "comments")] == ["new"]
@@ -193,13 +195,13 @@ def test_old_live_numbers_are_dropped_and_replayed_ones_are_not(new_store, reade
 @pytest.mark.parametrize(
     ("typed", "kind", "name"),
     [
-        ("t1_abc", "", "t1_abc"),
+        ("t1_abc", "", "comment/abc"),
         ("t3_abc", "", "thread/abc"),
-        ("abc", "comment", "t1_abc"),
-        ("/r/News/", "", "r/news"),
-        ("News", "subreddit", "r/news"),
+        ("abc", "comment", "comment/abc"),
+        ("/r/News/", "", "community/news"),
+        ("News", "subreddit", "community/news"),
         ("https://www.reddit.com/r/news/comments/abc/a_title/", "", "thread/abc"),
-        ("https://old.reddit.com/r/news/comments/abc/comment/def/?context=3", "", "t1_def"),
+        ("https://old.reddit.com/r/news/comments/abc/comment/def/?context=3", "", "comment/def"),
         ("https://www.reddit.com/r/news/comments/abc/a_title/def/", "thread", "thread/abc"),
         ("abc", "", None),
         ("t3_abc", "comment", None),

@@ -79,7 +79,7 @@ def test_what_only_looks_like_an_edit_note_is_read(body):
 def test_a_reading_does_not_depend_on_its_batch_or_on_the_emotion_model(scorer):
     heads = Heads.load(SHIPPED)
     bodies = [r["body"] for r in DAY if "body" in r][:60]
-    bodies += ["", "[deleted]", f"{CALM}\nEdit: {ANGRY}", ANGRY * 40]
+    bodies += ["", None, f"{CALM}\nEdit: {ANGRY}", ANGRY * 40]
     together = TextReader(scorer, heads).start(bodies)()
     apart = TextReader(Scorer(scorer.network, custom=scorer.network), heads)
     assert in_units(together.text_features) == [

@@ -69,7 +69,7 @@ def test_all_of_a_long_comment_is_read(scorer):
 
 
 def test_gone_and_wordless_comments(scorer):
-    scores = scorer.score(["[deleted]", "", CALM, "[removed]", "https://example.com"])
+    scores = scorer.score([None, "", CALM, None, "https://example.com"])
     assert np.isnan(scores[[0, 3]]).all()
     assert (scores[1] == scores[4]).all()
     assert scores[1].max() < 0.3

@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.streams.decoding import DEEPEST, parse_json
 from hackles.streams.files import documents, unpacking
 from hackles.streams.files.decompressors import zstd
 from hackles.streams.files.lines import LONGEST_LINE
-from hackles.streams.reddit.listings import DEEPEST, parse_json
 from tests.streams.files.test_formats import listing, read, zipped
 from tests.support.records import comment, ndjson
 

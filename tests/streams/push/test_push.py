@@ -69,13 +69,20 @@ def serving_pushes(keep=None):
 
 
 @pytest.mark.parametrize(
-    ("item", "news"),
+    ("item", "updates"),
     [
         (comment(time=NOW, controversiality=0), []),
         (comment(time=YESTERDAY, controversiality=1), ["controversial"]),
         (comment(time=YESTERDAY, controversiality=0, retrieved_on=YESTERDAY + 9), []),
         (comment(time=YESTERDAY, body="[deleted]", controversiality=1), ["deleted"]),
-        (comment(time=NOW, author="[deleted]"), []),
+        (comment(time=NOW, author="[deleted]"), ["anonymous"]),
+        (comment(time=NOW, author="[deleted]", body="[removed]"), ["removed", "anonymous"]),
+        (comment(time=NOW, deleted=1), ["deleted"]),
+        (comment(time=NOW, deleted="true"), ["deleted"]),
+        (comment(time=NOW, author="[deleted]", body="[deleted]", removed=False), ["deleted"]),
+        (post(time=NOW, selftext="[removed]", removed=False), []),
+        (post(time=NOW, title="[deleted]", removed_by_category=None), []),
+        (post(time=NOW, selftext="[removed]"), ["removed"]),
         (comment(time=NOW, removed=True), ["removed"]),
         (post(time=NOW, selftext="[deleted]"), ["deleted"]),
         (post(time=NOW, removed_by_category="deleted", locked=True), ["deleted", "locked"]),
@@ -111,6 +118,16 @@ def test_a_retried_post_undoes_no_removal_and_an_approval_does(new_store, reader
     assert store.removed(["t1"]) == {"t1"}
     shard.process(read({"action": "approvelink", "target_fullname": "t3_t1"})[0])
     assert (store.removed(["t1"]), rows(store, "actions")[-1]["action"]) == (set(), "restored")
+
+
+def test_a_comment_that_is_flagged_as_deleted_comes_without_its_text():
+    (event,) = read(comment(time=NOW, deleted="true"))[0].events
+    assert (event.text, event.state) == ("", "deleted")
+
+
+def test_a_dead_letter_keeps_no_user_name():
+    batch, _ = read({"kind": "t2", "data": {"id": "abc", "name": "synthetic_user"}})
+    assert [letter.source for letter in batch.dead_letters] == ["push:None"]
 
 
 def test_a_closed_inbox_fails_what_waits_and_what_comes():

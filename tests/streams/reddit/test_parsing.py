@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Kind
-from hackles.streams.reddit.listings import parse_json
-from hackles.streams.reddit.parsing import LONGEST_TEXT, subreddit_name, to_event
+from hackles.streams.decoding import parse_json
+from hackles.streams.fields import LONGEST_TEXT
+from hackles.streams.reddit.names import subreddit_name
+from hackles.streams.reddit.parsing import to_event
 from tests.support.records import HASH, T0, comment, post
 
 JSON = st.recursive(

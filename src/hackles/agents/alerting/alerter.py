@@ -42,10 +42,10 @@ class Alerter:
         incidents, told = defaultdict(list), defaultdict(list)
         for incident in self._store.incidents(now - WEEK, now, self._scope.live):
             if self._scope.covers(incident.subreddit):
-                incidents[incident.subreddit.lower()].append(incident)
+                incidents[incident.subreddit].append(incident)
         # A replay that is run again must find the messages of its first run, later ones too.
         for message in self._store.messages(now - WEEK, now + WEEK):
-            told[message.subreddit.lower()].append(message)
+            told[message.subreddit].append(message)
         new = [
             m for name in incidents for m in self._threads(name, incidents[name], told[name], now)
         ]
@@ -112,7 +112,7 @@ class Alerter:
                 and threads >= TONE_THREADS
                 and mean
                 >= max(TONE_TIMES * usual, usual + TONE_DEVIATIONS * spread / sqrt(comments))
-                and not any(m.kind == "tone" and m.at > now - DAY for m in told[name.lower()])
+                and not any(m.kind == "tone" and m.at > now - DAY for m in told[name])
                 and not self._thresholds.policies.of(name).is_quiet(now)
             ):
                 yield self._writer.tone(name, comments, mean, usual, now)

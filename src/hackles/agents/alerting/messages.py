@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
+from urllib.parse import quote
 
 from hackles.formatting import counted, duration, plain
+from hackles.schemas.communities import Describe
 from hackles.schemas.incidents import Incident, Message
 
 LONGEST_TITLE = 140
@@ -15,7 +17,7 @@ _LINKING = re.compile(r"(?<=\w)\.(?=[^\W\d]{2})|(?<=[:/])/|(?<=\b[uUrR])/")
 
 
 def defused(text: str, longest: int = LONGEST_TITLE) -> str:
-    """Reddit's text, unable to ping, format or link in any chat service."""
+    """Users' text, unable to ping, format or link in any chat service."""
     text = plain(text, longest).translate(_LOOK_ALIKES)
     return _LINKING.sub(lambda mark: "․" if mark[0] == "." else "∕", text)
 
@@ -23,6 +25,7 @@ def defused(text: str, longest: int = LONGEST_TITLE) -> str:
 class MessageWriter(NamedTuple):
     console: str
     """Its address, without a final slash."""
+    describe: Describe
 
     def alert(self, incident: Incident, now: int) -> Message:
         lines = [f"{reason}." for reason in incident.reasons]
@@ -34,7 +37,8 @@ class MessageWriter(NamedTuple):
     def worse(self, incident: Incident, told: Message, now: int) -> Message:
         text = (
             f"Its heat has risen from {told.heat:.1f} to {incident.heat:.1f} in "
-            f"{duration(now - told.at)}; 0 is usual in r/{incident.subreddit}. "
+            f"{duration(now - told.at)}; 0 is usual in "
+            f"{self.describe(incident.subreddit).display}. "
             f"{counted(incident.comments_since, 'comment')} since the alert.\n"
             "This is the last message about it."
         )
@@ -49,25 +53,28 @@ class MessageWriter(NamedTuple):
                 break
             text, shown = text + entry, shown + 1
         text += f"And {len(held) - shown:,} more.\n" * (shown < len(held)) + f"Console: {link}"
-        subject = f"Digest for r/{subreddit}: {counted(len(held), 'more heated thread')}"
-        id_, threads = f"digest-{subreddit.lower()}-{day:%Y-%m-%d}", [i.thread_id for i in held]
+        subject = f"Digest for {self.describe(subreddit).display}: "
+        subject += counted(len(held), "more heated thread")
+        id_, threads = f"digest-{subreddit}-{day:%Y-%m-%d}", [i.thread_id for i in held]
         return Message(id_, "digest", subreddit, now, subject, text, threads, console_link=link)
 
     def tone(self, subreddit: str, comments: int, mean: float, usual: float, now: int) -> Message:
-        link = f"{self.console}/tone?subreddit={subreddit}"
+        link = f"{self.console}/tone?subreddit={quote(subreddit, safe='')}"
         text = (
             f"Anger averages {mean:.2f} in the last hour's {comments:,} comments, across several "
             f"threads; {usual:.2f} is usual here.\n\nConsole: {link}"
         )
-        subject, id_ = f"r/{subreddit} is angrier than usual", f"tone-{subreddit.lower()}-{now}"
+        subject = f"{self.describe(subreddit).display} is angrier than usual"
+        id_ = f"tone-{subreddit}-{now}"
         return Message(id_, "tone", subreddit, now, subject, text, console_link=link)
 
     def test(self, subreddit: str, now: int) -> Message:
+        community = self.describe(subreddit)
         reasons = [
             "5 of the last 12 comments are angry, from 3 people in 9 minutes",
-            f"Anger averages 0.41 in them; 0.08 is usual in r/{subreddit}",
+            f"Anger averages 0.41 in them; 0.08 is usual in {community.display}",
         ]
-        title, link = "A synthetic thread, to test alerts", f"https://www.reddit.com/r/{subreddit}/"
+        title, link = "A synthetic thread, to test alerts", community.address
         sample = Incident("", subreddit, title, now, 4.2, reasons, link, 4.2, 4.2, now, 0)
         message = self.alert(sample, now)
         message.id, message.kind, message.subject = (
@@ -83,7 +90,7 @@ class MessageWriter(NamedTuple):
         message.id, message.subreddit = f"{message.kind}-{thread}", incident.subreddit
         message.thread_ids, message.heat, message.link = [thread], incident.heat, incident.link
         message.console_link = f"{self.console}/thread/{thread}" if thread else self.console
-        message.subject += f" in r/{incident.subreddit}"
+        message.subject += f" in {self.describe(incident.subreddit).display}"
         message.text = (
             f"“{_title(incident)}”\n\n{message.text}\n\n"
             f"The heated branch: {message.link}\nConsole: {message.console_link}"

@@ -96,9 +96,9 @@ def webhook(url: str, secret: str, clock: Clock = SYSTEM_CLOCK) -> Route:
     return Route(_name("Webhook", url), send)
 
 
-def modmail(subreddit: str, compose: Callable[[str, str, str], None]) -> Route:
+def modmail(subreddit: str, display: str, compose: Callable[[str, str, str], None]) -> Route:
     def send(message: Message) -> None:
         # In Reddit's Markdown, a line ends only after two spaces.
         compose(subreddit, message.subject[:100], message.text.replace("\n", "  \n"))
 
-    return Route(f"Modmail r/{subreddit}", send)
+    return Route(f"Modmail {display}", send)

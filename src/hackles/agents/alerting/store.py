@@ -107,7 +107,7 @@ class Incidents(Database):
         rows = self._query(
             """
             SELECT name, countIf(verdict = 'useful'), countIf(verdict = 'false_alarm') FROM (
-                SELECT lower(subreddit) AS name, argMax(action, at_ms) AS verdict FROM actions
+                SELECT subreddit AS name, argMax(action, at_ms) AS verdict FROM actions
                 WHERE action IN ('useful', 'false_alarm') GROUP BY name, thread_id
                 ORDER BY max(at_ms) DESC LIMIT {most:UInt32} BY name
             ) GROUP BY name

@@ -23,6 +23,6 @@ class AlertThresholds:
             self._expiry = self._store.clock.monotonic() + FRESH_SECONDS
 
     def of(self, subreddit: str) -> float:
-        useful, false = self._verdicts.get(subreddit.lower(), (0, 0))
+        useful, false = self._verdicts.get(subreddit, (0, 0))
         tuning = min(HIGHEST, max(LOWEST, FALSE_ALARM_STEP**false * USEFUL_STEP**useful))
         return self.policies.of(subreddit).threshold * tuning

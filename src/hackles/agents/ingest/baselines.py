@@ -48,7 +48,7 @@ class BaselineEnricher:
             self._read_at = last
         entries = []
         for event, units, features in zip(events, *map(in_units, reading), strict=True):
-            baseline = self._baselines[event.subreddit.lower()]
+            baseline = self._baselines[event.subreddit]
             usual, spread, topic = baseline.at(event.at)
             emotions = units[: len(EMOTIONS)]
             scores = dict(zip(self._other_scores, units[len(EMOTIONS) :], strict=False))

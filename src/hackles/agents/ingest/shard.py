@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.baselines import BaselineEnricher
+from hackles.agents.ingest.store import CanonicalNames
 from hackles.agents.ingest.tombstones import TombstoneFilter
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.retention.store import Erasures
 from hackles.models.forecast.text_features import Reading, TextReader
+from hackles.schemas.communities import Describe
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
@@ -54,6 +56,7 @@ class Shard:
         handler: UpdateHandler,
         text_seconds: int,
         announce: Announce,
+        describe: Describe,
         shared: bool = False,
     ) -> None:
         self.checkpoint, self._shared = checkpoint, shared
@@ -62,7 +65,8 @@ class Shard:
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce = announce
         self._enricher = BaselineEnricher(store, reader.scorer, shared)
-        self._engine = Engine(forecaster.starter_probabilities, thresholds.of)
+        self._engine = Engine(forecaster.starter_probabilities, thresholds.of, describe)
+        self._names = CanonicalNames(store.client, store.clock)
         self._thresholds, self._handler, self._tombstones = (
             thresholds,
             handler,
@@ -101,6 +105,7 @@ class Shard:
     def _admit(self, batch: Batch, uncommitted: Iterable[Event]) -> _Admitted:
         # 1. Set bad records and labels aside, and drop events already seen.
         self._store.require_room()
+        self._names.apply([*batch.events, *batch.labels])
         self._store.add_dead_letters(batch.dead_letters)
         self._store.add_labels(self._tombstones.labels(batch.labels))
         seen = self._store.known(batch.events)
@@ -114,7 +119,7 @@ class Shard:
         self.counts["repeats"] += len(repeats)
         # 2. Score emotions, and read text features.
         return _Admitted(
-            batch, events, repeats, self._reader.start([event.text for event in events])
+            batch, events, repeats, self._reader.start([event.words for event in events])
         )
 
     def _commit(self, admitted: _Admitted) -> None:

@@ -1,12 +1,13 @@
-"""Stores item updates: as erasures, labels, post outcomes, and Reddit's actions."""
+"""Stores item updates: as erasures, labels, post outcomes, and moderators' actions."""
 
 from collections.abc import Iterator, Sequence
 
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.retention.store import Erasures
+from hackles.schemas.communities import Describe
 from hackles.schemas.erasure import Erasure, name_of
 from hackles.schemas.events import ItemUpdate, Kind, Label
-from hackles.schemas.incidents import REDDIT, Action, handling
+from hackles.schemas.incidents import Action, handling
 from hackles.storage.journal import Place, Store
 
 _Placed = list[tuple[ItemUpdate, Place]]
@@ -25,9 +26,9 @@ _CHANGES = {
 class UpdateHandler:
     """Storing the same updates again changes nothing. Of an unknown item, only deletions count."""
 
-    def __init__(self, store: Store, delay: int) -> None:
+    def __init__(self, store: Store, delay: int, describe: Describe) -> None:
         """Votes are in, and a post has stayed up, `delay` seconds after posting."""
-        self._store, self.delay = store, delay
+        self._store, self.delay, self._describe = store, delay, describe
         self._erasures = Erasures(store.client, store.clock)
         self._incidents = Incidents(store.client, store.clock)
 
@@ -73,12 +74,13 @@ class UpdateHandler:
         logs = self._incidents.actions({place.thread_id for _, place in latest.values()})
         for one, (thread_id, subreddit, _) in latest.values():
             log, at_ms = logs[thread_id], 1000 * one.at
+            who = self._describe(subreddit).platform
             if one.kind is Kind.COMMENT:
                 if all(action.comment_id != one.id for action in log):
-                    yield Action(thread_id, subreddit, at_ms, REDDIT, "removed_comment", 0, one.id)
+                    yield Action(thread_id, subreddit, at_ms, who, "removed_comment", 0, one.id)
                 continue
             matter, state, verb = _CHANGES[one.what]
             verbs = {verb for about, _, verb in _CHANGES.values() if about == matter}
             last = max((action.at_ms for action in log if action.action in verbs), default=0)
             if getattr(handling(log), matter) != state and one.at >= last // 1000:
-                yield Action(thread_id, subreddit, max(at_ms, last + 1), REDDIT, verb)
+                yield Action(thread_id, subreddit, max(at_ms, last + 1), who, verb)

@@ -55,7 +55,7 @@ class Forecaster:
         self, snapshots: Sequence[Snapshot], times: NDArray[Any]
     ) -> tuple[list[OnlineState], Whole]:
         """Online states, and each snapshot's index into them. The first has learnt nothing."""
-        names = [snapshot.subreddit.lower() for snapshot in snapshots]
+        names = [snapshot.subreddit for snapshot in snapshots]
         stored = self._versions.store.states(set(names), int(times.min()), int(times.max()))
         starts: dict[str, list[int]] = defaultdict(list)
         places: dict[str, list[int]] = defaultdict(lambda: [0])

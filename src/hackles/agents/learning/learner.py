@@ -65,7 +65,7 @@ class Learner:
             for _, subreddit, *example in step:
                 model = taught[subreddit] = self._models[subreddit]
                 if model.learn(*example):
-                    log.info("r/%s: the rate of controversy has shifted; adapting", subreddit)
+                    log.info("The rate of controversy in %s has shifted; adapting", subreddit)
             states += [model.state(end) for model in taught.values()]
         self._store.add_states(states)
 

@@ -1,10 +1,10 @@
 """The read-only queries about forecasts, labels and models."""
 
-from hackles.schemas.emotions import DELETED, EMOTIONS, GONE, UNIT
+from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
-from hackles.storage.sql import CLOCK, COMMENT, POST, TEXT
+from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT
 
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
 _MODEL = """concat(
@@ -27,9 +27,6 @@ _EMOTIONS = ", ".join(
     f"toFloat32(if(empty(emotions), nan, emotions[{n}] / {UNIT})) AS {name}"
     for n, name in enumerate(EMOTIONS, 1)
 )
-_REMOVED = sorted(GONE - DELETED)
-_SUBREDDITS = """(empty({subreddits:Array(String)})
-    OR lower(subreddit) IN {subreddits:Array(String)})"""
 _CHOSEN = "(thread_id, id) IN (SELECT thread_id, id FROM chosen)"
 
 REPORTS = {
@@ -52,9 +49,7 @@ REPORTS = {
         )
         SELECT f.id AS id, f.thread_id AS thread_id, f.horizon AS horizon, subreddit, at,
             round(toFloat64(f.probability), 6) AS probability, {_MODEL}, starter, version,
-            online_at, inputs, usual_anger, gone,
-            format('https://www.reddit.com/r/{{}}/comments/{{}}/_/{{}}/?context=3',
-                toString(subreddit), thread_id, id) AS link
+            online_at, inputs, usual_anger, gone
         FROM chosen AS f
         JOIN (
             SELECT id, horizon, inputs FROM inputs FINAL
@@ -67,7 +62,7 @@ REPORTS = {
     "trees": "SELECT trees FROM retrainings WHERE number = {version:UInt32}",
     "online-state": """
         SELECT state FROM online_states WHERE starter = {starter:String}
-            AND subreddit = lower({subreddit:String}) AND at = {online_at:UInt32}""",
+            AND subreddit = {subreddit:String} AND at = {online_at:UInt32}""",
     "retrainings": f"""
         SELECT {", ".join(Retraining.__struct_fields__)} FROM retrainings FINAL
         WHERE starter = {{starter:String}} ORDER BY number""",
@@ -89,19 +84,19 @@ REPORTS = {
         GROUP BY thread_id, id HAVING count() = {1 + len(HORIZONS)}""",
     "bodies": f"""
         SELECT id, {TEXT} AS body FROM texts FINAL WHERE {COMMENT} AND thread_id IN (
-            SELECT thread_id FROM journal WHERE {_SUBREDDITS}
+            SELECT thread_id FROM journal WHERE {SUBREDDITS}
         )""",
     "emotion-models": f"""
-        SELECT DISTINCT thread_id, emotion_model FROM journal WHERE {COMMENT} AND {_SUBREDDITS}""",
+        SELECT DISTINCT thread_id, emotion_model FROM journal WHERE {COMMENT} AND {SUBREDDITS}""",
     "last-inputs": f"""
         SELECT id, inputs FROM inputs FINAL
         WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION}
             AND created_utc IN {{times:Array(UInt32)}} AND id IN {{ids:Array(String)}}""",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
-            id IN (SELECT id FROM texts WHERE {COMMENT} AND text IN {_REMOVED}) AS removed,
+            id IN (SELECT id FROM texts WHERE {COMMENT} AND state = 'removed') AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
-        FROM (SELECT * FROM journal FINAL WHERE {COMMENT} AND {_SUBREDDITS}) AS entry
+        FROM (SELECT * FROM journal FINAL WHERE {COMMENT} AND {SUBREDDITS}) AS entry
         LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id
         ORDER BY thread_id, at, created_utc, id""",
 }

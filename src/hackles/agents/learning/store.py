@@ -13,6 +13,7 @@ from hackles.schemas.events import Label
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Examples, OnlineState, Retraining
 from hackles.storage.database import Database
+from hackles.storage.sql import SUBREDDITS
 
 _KNOWN = "labels FINAL WHERE controversial IS NOT NULL"
 _UNLEARNT = f"""
@@ -20,7 +21,7 @@ _UNLEARNT = f"""
     LEFT JOIN (
         SELECT subreddit AS name, max(at) AS learnt FROM online_states
         WHERE starter = {{starter:String}} GROUP BY name
-    ) AS cursors ON lower(l.subreddit) = name
+    ) AS cursors ON l.subreddit = name
     WHERE at >= learnt"""
 _DAY = "intDiv(created_utc, 86400) * 86400"
 _LABELS_AT_ONCE = 250_000
@@ -58,9 +59,7 @@ class Learning(Database):
         rows = self._query(
             f"""
             SELECT DISTINCT id, thread_id, subreddit, created_utc, 0, NULL FROM forecasts
-            WHERE {posted} AND live AND horizon = 0
-                AND (empty({{subreddits:Array(String)}})
-                    OR lower(subreddit) IN {{subreddits:Array(String)}})
+            WHERE {posted} AND live AND horizon = 0 AND {SUBREDDITS}
                 AND id NOT IN (SELECT id FROM labels WHERE {posted})
             ORDER BY created_utc, id LIMIT {{most:UInt32}}
             """,
@@ -114,7 +113,7 @@ class Learning(Database):
             f"""
             WITH chosen AS ({labels})
             SELECT inputs, toBool(assumeNotNull(controversial)), toFloat64({weight} AS weight),
-                toString(lower(subreddit)), thread_id, toInt64(thread_start),
+                toString(subreddit), thread_id, toInt64(thread_start),
                 toInt64(chosen.at) AS known_at
             FROM (
                 SELECT id, horizon, at AS made_at, inputs FROM inputs FINAL

@@ -11,7 +11,7 @@ from typing import Any
 from clickhouse_connect.driver import Client
 
 from hackles.clock import SYSTEM_CLOCK, Clock
-from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
+from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.erasure import COMMENT, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
 from hackles.storage import sql
@@ -21,7 +21,7 @@ from hackles.storage.sql import LIVE, VALUES
 
 SETTLE_SECONDS = 60
 """An erasure is carried out again for this long, since a shard may have had a batch in hand."""
-_BLANK = f"""UPDATE text = if(text IN {sorted(GONE)}, text, ''), selftext = '', image = '',
+_BLANK = """UPDATE text = if(state = 'present', '', text), selftext = '', image = '',
     expires = 0, erased = true"""
 _ANONYMOUS = "toInt64(CRC32(id))"
 _TITLES = r"'(?m)^“.*”\n\n|(^Heat [^:\n]*): .*$'"
@@ -29,6 +29,7 @@ _SCREENING = ("cases", "screenings", "verdicts", "fates")
 _BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "journal")
 _BY_THREAD = ("alerts", "actions", "thread_summaries", *_BY_COMMENT)
 _EXPIRED = "expires BETWEEN 1 AND {now:UInt32}"
+_FROM_A_FEED = "(subreddit != '' OR match(source, '^(push|.*:[0-9]+/[0-9]+):'))"
 _SWEPT = "(SELECT max(at) FROM erasures WHERE NOT whole AND name = '')"
 
 
@@ -60,7 +61,7 @@ class Erasures(Database):
         where = {
             COMMENT: f"{sql.COMMENT} AND id",
             THREAD: "thread_id",
-            SUBREDDIT: "lower(subreddit)",
+            SUBREDDIT: sql.KEY,
         }[start]
         key = name.removeprefix(start)
         found = self._query(
@@ -71,7 +72,7 @@ class Erasures(Database):
         threads = [thread_id for thread_id, *_ in found]
         erasures = [Erasure(name, whole, "" if start == SUBREDDIT else next(iter(threads), ""))]
         if start == SUBREDDIT:
-            judged = "SELECT thread_id FROM verdicts WHERE lower(subreddit) = {key:String}"
+            judged = f"SELECT thread_id FROM verdicts WHERE {sql.KEY} = {{key:String}}"
             threads += (thread_id for (thread_id,) in self._query(judged, key=key))  # if retired
             erasures += (Erasure(THREAD + one, whole, one) for one in threads)
         self.order(erasures)
@@ -111,8 +112,8 @@ class Erasures(Database):
         for table, where in {
             "messages": "stored_at",
             "gaps": "end",
-            "dead_letters": "match(source, '^(push|r/.*|.*:[0-9]+/[0-9]+):') AND stored_at",
-            "erasures": "NOT whole AND match(name, '^t[13]_') AND at",
+            "dead_letters": f"{_FROM_A_FEED} AND stored_at",
+            "erasures": f"NOT whole AND match(name, '^({COMMENT}|{POST})') AND at",
         }.items():
             self._rewrite(table, "DELETE", f"{where} < {{before:UInt32}}", before=before)
         if old:
@@ -125,7 +126,7 @@ class Erasures(Database):
             """
             SELECT concat(subreddit, '/', toString(at)) FROM online_states
             WHERE at >= {since:UInt32} AND at < {before:UInt32}
-                AND (subreddit, at) NOT IN (SELECT lower(subreddit), online_at FROM forecasts)
+                AND (subreddit, at) NOT IN (SELECT subreddit, online_at FROM forecasts)
                 AND (starter, subreddit, at) NOT IN (
                     SELECT starter, subreddit, max(at) FROM online_states
                     WHERE at < {before:UInt32} GROUP BY ALL
@@ -181,12 +182,11 @@ class Erasures(Database):
             self._recount(thread_id)
 
         subreddits = named(erasures, SUBREDDIT)
-        self._delete(("gaps", "accuracy", "online_states"), "lower(subreddit)", subreddits)
-        self._delete(["dead_letters"], "extract(source, '^r/([^:]*):')", subreddits)
+        self._delete(("gaps", "accuracy", "online_states", "dead_letters"), sql.KEY, subreddits)
         for subreddit in subreddits:  # its new threads' rows stay
             ordered = self.times([SUBREDDIT + subreddit])[SUBREDDIT + subreddit, True]
             for table, column in (("labels", "created_utc"), ("messages", "stored_at")):
-                where = f"lower(subreddit) = {{name:String}} AND {column} <= {ordered}"
+                where = f"{sql.KEY} = {{name:String}} AND {column} <= {ordered}"
                 self._rewrite(table, "DELETE", where, name=subreddit)
 
     def _drop_threads(self, thread_ids: Collection[str]) -> None:

@@ -97,7 +97,7 @@ def _alerts(where: str) -> str:
 SUBREDDIT_ALERTS, THREAD_ALERTS = _alerts(_SUBREDDIT), _alerts(_THREAD)
 GAP_REGIONS = f"""
     SELECT toDateTime(start) AS time, toDateTime(end) AS timeEnd,
-        concat('Comments in r/', subreddit, ' may be missing') AS text
+        concat('Comments in ', subreddit, ' may be missing') AS text
     FROM gaps FINAL WHERE end >= {_FROM} AND start <= {_TO}"""
 
 THREAD = f"""
@@ -143,7 +143,7 @@ ACCURACY = f"""
 CALIBRATION = f"""
     SELECT toDateTime(day) AS time, expected / labels AS forecast, controversial / labels AS flagged
     FROM {_DAYS} AND model = 'river' ORDER BY time"""
-_STATES = f"""online_states WHERE subreddit = lower(${{subreddit:singlequote}})
+_STATES = f"""online_states WHERE {_SUBREDDIT}
     AND {_during("at")}"""
 DRIFT = f"""
     SELECT toDateTime({_bucket("at")}) AS time,

@@ -18,7 +18,8 @@ MARKED = 0.54  # half a deviation above a typical text, for one of the heads
 class Facts(NamedTuple):
     of: Mapping[str, float]
     """Each of `INPUTS`."""
-    subreddit: str
+    community: str
+    """As it is shown."""
     usual_anger: float
 
     def some(self, name: str, noun: str) -> str:
@@ -55,7 +56,7 @@ def _anger(facts: Facts) -> str:
     anger, usual = facts.of["anger"], facts.usual_anger
     if anger < max(0.15, 1.5 * usual):
         return "It reads as disapproving" if facts.of["other_negative"] >= 0.3 else ""
-    return f"Its anger is {anger:.2f}; {usual:.2f} is usual in r/{facts.subreddit}"
+    return f"Its anger is {anger:.2f}; {usual:.2f} is usual in {facts.community}"
 
 
 def _replies(facts: Facts) -> str:
@@ -153,7 +154,7 @@ THEMES: list[tuple[Callable[[Facts], str], tuple[str, ...]]] = [
         _set("author", "author_comments", "author_earlier"),
     ),
     (lambda facts: "It is by the poster" if facts.of["by_poster"] else "", ("by_poster",)),
-    (lambda facts: f"Votes split more often in r/{facts.subreddit} than in most", ("level",)),
+    (lambda facts: f"Votes split more often in {facts.community} than in most", ("level",)),
 ]
 
 

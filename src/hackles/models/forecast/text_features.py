@@ -13,7 +13,7 @@ from hackles.models.forecast.card import HEADS_FILE
 from hackles.models.text.bundle import read_tensors
 from hackles.models.text.scorer import Encoded, Matrix, Scorer
 from hackles.models.text.windows import Windows
-from hackles.schemas.emotions import EMOTIONS, GONE, UNIT
+from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.inputs import FEELINGS, SHAPES, TEXT_FEATURES
 
 SLOTS = 2**20
@@ -33,8 +33,7 @@ def as_posted(body: str) -> str:
         return body
     if _EDIT_NOTE.match(body):  # above the text, a note is one paragraph
         body = body.partition("\n\n")[2]
-    before = _EDIT_NOTE.split(body, maxsplit=1)[0]
-    return "" if before.strip() in GONE else before
+    return _EDIT_NOTE.split(body, maxsplit=1)[0]
 
 
 def in_units(scores: Matrix) -> list[list[int]]:
@@ -121,9 +120,9 @@ class TextReader:
     def __init__(self, scorer: Scorer, heads: Heads) -> None:
         self.scorer, self._heads = scorer, heads
 
-    def start(self, bodies: Sequence[str]) -> Callable[[], Reading]:
+    def start(self, bodies: Sequence[str | None]) -> Callable[[], Reading]:
         """Returns at once. What it returns blocks until the reading is ready."""
-        posted, scorer = [as_posted(body) for body in bodies], self.scorer
+        posted, scorer = [body and as_posted(body) for body in bodies], self.scorer
         edited = [row for row, body in enumerate(bodies) if body != posted[row]]
         there, encoding = scorer.encode(posted)
         rescoring = scorer.start([bodies[row] for row in edited])
@@ -133,7 +132,7 @@ class TextReader:
             scores = np.full((len(bodies), len(scorer.outputs)), np.nan, np.float32)
             features = np.full((len(bodies), len(TEXT_FEATURES)), np.nan, np.float32)
             if encoding:
-                vectors = text_vectors([posted[row] for row in np.flatnonzero(there)], encoding())
+                vectors = text_vectors([text for text in posted if text is not None], encoding())
                 scores[there] = vectors.dense[:, : len(scorer.outputs)]
                 features[there] = self._heads.text_features(vectors)
             scores[edited] = rescoring()

@@ -1,7 +1,6 @@
 """Comment bodies in, named scores out."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 
 from hackles.models.text.markdown import own_words
 from hackles.models.text.windows import Windows
-from hackles.schemas.emotions import GONE
 
 Matrix = NDArray[np.float32]
 Pending = Callable[[], Matrix]
@@ -61,14 +59,14 @@ class Scorer:
         self.custom = Scorer(custom) if custom else None
         self.emotion_model = custom or network
 
-    def score(self, bodies: Sequence[str]) -> Matrix:
-        """A row for each body, and a column for each of `outputs`; NaN if the text is gone.
+    def score(self, bodies: Sequence[str | None]) -> Matrix:
+        """A row for each body, and a column for each of `outputs`; NaN where it is None.
 
         A long body gets, for each output, the highest score of any of its windows.
         """
         return self.start(bodies)()
 
-    def start(self, bodies: Sequence[str]) -> Pending:
+    def start(self, bodies: Sequence[str | None]) -> Pending:
         """As `score`, but the caller can work while the model runs."""
         (there, encoding), customise = self.encode(bodies), self.start_custom(bodies)
 
@@ -80,7 +78,7 @@ class Scorer:
 
         return finish
 
-    def start_custom(self, bodies: Sequence[str]) -> Callable[[Matrix], Matrix]:
+    def start_custom(self, bodies: Sequence[str | None]) -> Callable[[Matrix], Matrix]:
         """Starts the custom model, and returns a call that writes its scores over the network's."""
         if not self.custom:
             return lambda scores: scores
@@ -95,11 +93,11 @@ class Scorer:
         return customise
 
     def encode(
-        self, bodies: Sequence[str]
+        self, bodies: Sequence[str | None]
     ) -> tuple[NDArray[np.bool_], Callable[[], Encoded] | None]:
         """Which bodies are still there and, if any is, a call that waits for their encoding."""
-        there = np.array([body.strip() not in GONE for body in bodies], bool)
+        there = np.array([body is not None for body in bodies], bool)
         if not there.any():
             return there, None
-        windows = self.network.split([own_words(body) for body in compress(bodies, there)])
+        windows = self.network.split([own_words(body) for body in bodies if body is not None])
         return there, encode(self.network, windows)

@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hackles.formatting import counted
-from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.tables import Block, Reader, rows
 from hackles.screening import thumbnails
@@ -134,11 +133,9 @@ def build(
 def _stored(read: Reader, subreddit: str) -> list[Stored]:
     posts = msgspec.convert(rows(read("dataset-posts", subreddit=subreddit)), list[Stored])
     if not posts:
-        raise HacklesError(f"The store has no posts of r/{subreddit}. Watch it, or replay a dump.")
+        raise HacklesError(f"The store has no posts of {subreddit}. Watch it, or replay a dump.")
     encoders = Counter(post.encoders for post in posts if post.vector).most_common(1)
     for post in posts:
-        if post.title in GONE:  # it would give the label away, and so might the flair
-            post.title = post.flair = ""
         if post.vector and post.encoders != encoders[0][0]:
             post.vector = b""
         post.tags = frozenset(tags_of(post.title, post.flair) if post.title else ())
@@ -150,7 +147,7 @@ def _sample(posts: list[Stored], recipe: Recipe, say: Say) -> list[SampledPost]:
     known = [post for post in posts if post.title or post.address or post.vector]
     allowed = [post for post in known if not post.has_any(excluded)]
     say(
-        f"r/{recipe.subreddit} has {counted(len(posts), 'stored post')}; nothing is left of "
+        f"{recipe.subreddit} has {counted(len(posts), 'stored post')}; nothing is left of "
         f"{len(posts) - len(known):,}, and {len(known) - len(allowed):,} have an excluded tag."
     )
     sample = allowed

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hackles.schemas.errors import BadRecordError
+from hackles.streams.decoding import DEEPEST, TOO_DEEP, check_depth
 from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError
-from hackles.streams.reddit.listings import DEEPEST, TOO_DEEP, check_depth
 
 LARGEST_VALUE, MOST_PARTS = 32 * 2**20, 1_000_000
 """The characters and the fields of one element. A saved thread's comments are one element."""

@@ -7,13 +7,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from hackles.schemas.communities import community_key
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import DeadLetter, Event
+from hackles.streams.fields import AuthorHash
 from hackles.streams.files.lines import UNENDED
 from hackles.streams.files.records import Source, sources
 from hackles.streams.files.rows import is_escaped
 from hackles.streams.files.unpacking import DamagedFileError, display_name
-from hackles.streams.reddit.parsing import AuthorHash, to_event
+from hackles.streams.reddit.parsing import to_event
 
 Outcome = TypeVar("Outcome")
 PROBATION = 1_000
@@ -80,7 +82,7 @@ def _events(
             tally.good += 1
             if tally.held:
                 yield from tally.release()
-            if not subreddits or event.subreddit.lower() in subreddits:
+            if not subreddits or community_key(event.subreddit) in subreddits:
                 yield event
                 if found := outcome(record, event):
                     yield found

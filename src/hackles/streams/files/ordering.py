@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from hackles.schemas.emotions import GONE
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import BATCH_EVENTS, DeadLetter, Event, ItemUpdate, Kind, Label
 
@@ -49,7 +48,7 @@ class Sorter:
                     cursor.execute("INSERT INTO letters VALUES (?, ?, ?)", letter)
                     continue
                 # Of two copies of an item, a deleted one comes first, and so is the one stored.
-                key = record.at, int(record.kind), record.id, int(record.text not in GONE)
+                key = record.at, int(record.kind), record.id, int(record.state == "present")
                 cursor.execute(
                     "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", (*key, _encode(record))
                 )

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.streams.decoding import parse_json
 from hackles.streams.files.convokit import Corpus, is_utterance
 from hackles.streams.files.documents import elements, members
 from hackles.streams.files.folders import File, in_folder, in_zip, single_file
@@ -18,7 +19,7 @@ from hackles.streams.files.rows import FIELDS, field_name, from_export, from_row
 from hackles.streams.files.sheets import split_rows
 from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError, unpack
 from hackles.streams.files.writers import unguarded
-from hackles.streams.reddit.listings import listed_records, parse_json
+from hackles.streams.reddit.listings import listed_records
 
 Entry = tuple[int, dict[str, Any] | BadRecordError, bytes]
 """A line's number; a record there, or why there is none; and the line, if it is a dump's."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from hackles.streams.reddit.parsing import yes_or_no
+from hackles.streams.fields import yes_or_no
 
 _TEXTS = {"body", "title", "selftext", "link_flair_text"}
 _IDS = {"id", "link_id", "thread_id", "parent_id", "subreddit", "author"}

@@ -1,18 +1,21 @@
 """What travels through Kafka: one JSON object in each message."""
 
-import time
+import re
 
 import msgspec
 from msgspec import Struct, field
 
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
-from hackles.streams.reddit.parsing import ID, LONGEST_TEXT, SUBREDDIT
-from hackles.streams.times import REDDIT_OPENED
+from hackles.streams.fields import LONGEST_TEXT
 
 VERSION = 1
 LIVE = "live"
 LARGEST_SKEW = 600
+EARLIEST = 631_152_000  # 1990
+_ID = re.compile(r"[\w.-]{1,64}(@[\w.:~\[\]-]{1,200})?", re.ASCII)
+_COMMUNITY = re.compile(r"[\w.:-]{1,64}|https?://[!-~]{1,400}", re.ASCII)
 
 
 class Record(Struct, omit_defaults=True):
@@ -39,7 +42,7 @@ _decode_header = msgspec.json.Decoder(_Header).decode
 _decode = msgspec.json.Decoder(Record).decode
 
 
-def decode(message: bytes) -> Record:
+def decode(message: bytes, clock: Clock = SYSTEM_CLOCK) -> Record:
     """Anything that this returns can be stored. Raises `BadRecordError` otherwise."""
     try:
         if not message.startswith(_START) and (found := _decode_header(message).version) != VERSION:
@@ -47,19 +50,19 @@ def decode(message: bytes) -> Record:
         record = _decode(message)
     except (ValueError, RecursionError) as error:
         raise BadRecordError(f"not a Hackles record: {str(error)[:200]}") from None
-    now = time.time()
+    now = clock.now()
     items: list[Event | Label] = [*record.events, *record.labels]
     times = [record.tick or now, *(time for gap in record.gaps for time in (gap.start, gap.end))]
     times += (*(item.created_utc for item in items), *(one.at for one in record.updates))
     times += (time or now for e in record.events for time in (e.at or 1, e.backfilled_at))
-    if not REDDIT_OPENED <= min(times) <= max(times) <= now + 86_400 or not all(
+    if not EARLIEST <= min(times) <= max(times) <= now + 86_400 or not all(
         label.created_utc <= label.at < 2**32 - 1 for label in record.labels
     ):
-        raise BadRecordError("a time is before Reddit opened, or in the future")
+        raise BadRecordError("a time is before 1990, or in the future")
     if record.source == LIVE and record.tick > now + LARGEST_SKEW:  # a clock never goes back
         raise BadRecordError("its tick is in the future: check the listener's clock")
     ids = record.source, *(one.id for one in record.updates)
-    if not (all(map(ID.fullmatch, ids)) and all(map(_named_well, items))):
+    if not (all(map(_ID.fullmatch, ids)) and all(map(_named_well, items))):
         raise BadRecordError("an id or a subreddit's name is not valid")
     if not all(map(_possible, record.events)):
         raise BadRecordError("an event is its own parent, too long, or has a bad author hash")
@@ -67,8 +70,8 @@ def decode(message: bytes) -> Record:
 
 
 def _named_well(item: Event | Label) -> bool:
-    ids = ID.fullmatch(item.id) and ID.fullmatch(item.thread_id)
-    return bool(ids and SUBREDDIT.fullmatch(item.subreddit))
+    ids = _ID.fullmatch(item.id) and _ID.fullmatch(item.thread_id)
+    return bool(ids and _COMMUNITY.fullmatch(item.subreddit))
 
 
 def _possible(event: Event) -> bool:

@@ -8,14 +8,17 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import Batch, ItemUpdate, count_kinds
 from hackles.schemas.records import STALE_SECONDS
 from hackles.streams.arrival import dead_letter, stamp_arrival
-from hackles.streams.reddit.listings import listed_records, parse_json
+from hackles.streams.decoding import parse_json
+from hackles.streams.fields import AuthorHash
+from hackles.streams.reddit.listings import listed_records
+from hackles.streams.reddit.names import subreddit_name
 from hackles.streams.reddit.outcomes import logged, updates_of
-from hackles.streams.reddit.parsing import AuthorHash, read_at, subreddit_name, to_event
-from hackles.streams.times import seconds
+from hackles.streams.reddit.parsing import id_of, read_at, time_of, to_event
 
 MOST_ITEMS = 10_000
 MOST_MARKS = 1_000_000
@@ -72,7 +75,7 @@ class Receiver:
                 self._take(record, batch, receipt)
             except BadRecordError as error:
                 receipt.refused += 1
-                batch.dead_letters.append(dead_letter("push", record, error))
+                batch.dead_letters.append(dead_letter("push", id_of(record), error))
                 if len(receipt.reasons) < MOST_REASONS:
                     receipt.reasons.append(Refusal(number, str(error)))
         stamp_arrival(batch.events, self._tick, batch.tick)
@@ -115,6 +118,7 @@ class Receiver:
             if not updates or (only_flags and record.keys() & {"body", "title"}):
                 raise
             return updates
+        event.pushed = True
         batch.events.append(event)
         # Every new item says that it is up and undisputed. Sent again, that must undo nothing.
         idle = ["controversial", "uncontroversial"] * (at < event.created_utc + self._delay)
@@ -124,7 +128,7 @@ class Receiver:
 
 
 def _time(record: dict[str, Any], name: str, now: int) -> int:
-    return min(now, seconds(record[name], name)) if record.get(name) else now
+    return min(now, time_of(record[name], name, SYSTEM_CLOCK)) if record.get(name) else now
 
 
 def _lines(body: bytes) -> Iterator[Any]:

@@ -3,6 +3,16 @@
 import re
 from typing import Any
 
+IMAGE_HOSTS = (
+    "i.redd.it",
+    "preview.redd.it",
+    "external-preview.redd.it",
+    "i.redditmedia.com",
+    "g.redditmedia.com",
+    "a.thumbs.redditmedia.com",
+    "b.thumbs.redditmedia.com",
+    "i.reddituploads.com",
+)
 _ADDRESS = re.compile(r"https?://[!-~]{1,2000}")
 _PICTURE = re.compile(r"[^?#]*\.(jpe?g|png|webp|gif)([?#].*)?", re.I)
 

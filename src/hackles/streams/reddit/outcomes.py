@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from hackles.schemas.emotions import DELETED, REMOVED, WITHHELD
 from hackles.schemas.events import Change, Event, ItemUpdate, Kind, Label
-from hackles.streams.reddit.parsing import ID, flag_of, read_at, to_label
+from hackles.streams.fields import yes_or_no
+from hackles.streams.reddit.names import ID
+from hackles.streams.reddit.parsing import flag_of, read_at, to_label
+from hackles.streams.reddit.placeholders import NOBODY, placeholder, says_up
 
 _KINDS = {"t1": Kind.COMMENT, "t3": Kind.POST}
 _REMOVERS: dict[str, Change] = {
@@ -31,7 +33,8 @@ def updates_of(record: dict[str, Any], at: int) -> list[ItemUpdate]:
 
 
 def deletions(records: Iterable[dict[str, Any]], at: int) -> list[ItemUpdate]:
-    return [one for record in records for one in updates_of(record, at) if one.what == "deleted"]
+    found = (one for record in records for one in updates_of(record, at))
+    return [one for one in found if one.what in ("deleted", "anonymous")]
 
 
 def logged(entry: dict[str, Any], at: int) -> list[ItemUpdate]:
@@ -45,7 +48,9 @@ def archived_outcome(record: dict[str, Any], item: Event, delay: int) -> Label |
     """From a dump: a comment's flag, or whether a post was removed."""
     if item.kind is Kind.COMMENT:
         return to_label(record, item, delay)
-    what = _outcome({"removed_by_category": None} | record, item.kind)
+    # Archives give a null category for posts from before Reddit had that field.
+    what = _outcome({key: value for key, value in record.items() if value is not None}, item.kind)
+    what = what or "up"
     if what not in ("removed", "up"):
         return None
     return ItemUpdate(
@@ -72,8 +77,10 @@ def _subject(record: dict[str, Any]) -> tuple[Kind, str, str] | None:
 def _changes(record: dict[str, Any], kind: Kind) -> Iterator[Change]:
     if outcome := _outcome(record, kind):
         yield outcome
+    if record.get("author") == NOBODY and outcome != "deleted":
+        yield "anonymous"
     if kind is Kind.POST:
-        if isinstance(locked := record.get("locked"), bool):
+        if (locked := yes_or_no(record.get("locked"))) is not None:
             yield "locked" if locked else "unlocked"
     elif not outcome and (flag := flag_of({"body": ""} | record)) is not None:
         yield "controversial" if flag else "uncontroversial"
@@ -82,15 +89,13 @@ def _changes(record: dict[str, Any], kind: Kind) -> Iterator[Change]:
 def _outcome(record: dict[str, Any], kind: Kind) -> Change | None:
     """A moderator sees a removed text whole, with flags. Anyone else sees a placeholder."""
     fields = ("title", "selftext") if kind is Kind.POST else ("body",)
-    shown = {text.strip() for name in fields if isinstance(text := record.get(name), str)}
-    category = record.get("removed_by_category")
-    if shown & DELETED or record.get("deleted") is True:
+    shown = {placeholder(record, field) for field in fields}
+    if "deleted" in shown or yes_or_no(record.get("deleted")):
         return "deleted"
-    if category:
+    if category := record.get("removed_by_category"):
         return _REMOVERS.get(str(category), "withheld")
-    if shown & REMOVED or True in (record.get("removed"), record.get("spam")):
+    if "removed" in shown or yes_or_no(record.get("removed")) or yes_or_no(record.get("spam")):
         return "removed"
-    if shown & WITHHELD:
+    if "withheld" in shown:
         return "withheld"
-    told = "removed_by_category" in record or record.get("removed") is False
-    return "up" if told and kind is Kind.POST else None
+    return "up" if kind is Kind.POST and says_up(record) else None

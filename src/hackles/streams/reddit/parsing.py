@@ -1,65 +1,25 @@
 """Reddit's JSON, from the API and from dumps alike, to events."""
 
-import hmac
 import re
-import time
-from collections.abc import Callable
 from typing import Any
 
-from hackles.schemas.emotions import GONE
+from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
-from hackles.schemas.events import Event, Kind, Label
+from hackles.schemas.events import Event, Kind, Label, TextState
+from hackles.streams.fields import AuthorHash, storable, text_of, yes_or_no
 from hackles.streams.reddit.images import image_of
+from hackles.streams.reddit.names import ID, SUBREDDIT
+from hackles.streams.reddit.placeholders import NOBODY, PLACEHOLDERS, placeholder
 from hackles.streams.times import seconds
 
-AuthorHash = Callable[[str, str], int]
-LONGEST_TEXT = 250_000  # characters; Reddit allows 10,000 in a comment and 40,000 in a post
-
-ID = re.compile(r"(?:(t[13])_)?([\w-]{1,64})", re.ASCII)
-SUBREDDIT = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-_SUBREDDIT_PLACE = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/([^/?#]*).*", re.I)
+OPENED = 1_117_584_000  # June 2005
 _BOT = re.compile(r"(?i:^automoderator$|[-_]modteam$|[-_]bot[-_\d]*$)|[a-z]Bot[-_\d]*$")
-_NEVER_IN_ESCAPED_TEXT = re.compile(r"[<>]|&(?!amp;|lt;|gt;)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_WORDS = dict.fromkeys(("0", "false", "f", "no", "n"), False)
-_WORDS |= dict.fromkeys(("1", "true", "t", "yes", "y"), True)
 _MADE_A_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.I)
 
 
-def author_hash(secret: bytes) -> AuthorHash:
-    """Enough to tell the people in one thread apart, and to follow nobody into another."""
-    keyed = hmac.new(secret, digestmod="sha256")  # a copy takes half as long as a new one
-
-    def hash_author(thread_id: str, name: str) -> int:
-        hashed = keyed.copy()
-        hashed.update(f"{thread_id}/{name}".encode(errors="replace"))
-        return int.from_bytes(hashed.digest()[:8], signed=True)
-
-    return hash_author
-
-
-def subreddit_name(typed: str) -> str:
-    """`ItemUpdate`, `r/News`, `/r/news/` and the subreddit's address are all `news`."""
-    place = _SUBREDDIT_PLACE.fullmatch(typed.strip())
-    name = place[1] if place else typed.strip()
-    if not SUBREDDIT.fullmatch(name) or not name.strip("."):
-        raise BadRecordError(f"{typed!r} is not the name of a subreddit")
-    return name.lower()
-
-
-def text_of(record: dict[str, Any], name: str, *, escaped: bool) -> str:
-    """A text field as its author typed it. `escaped` says that it may have `&gt;` for `>`."""
-    text = record.get(name)
-    if not isinstance(text, str):
-        raise BadRecordError(f"`{name}` is {'missing' if text is None else 'not text'}")
-    if len(text) > LONGEST_TEXT:
-        raise BadRecordError(f"`{name}` is longer than {LONGEST_TEXT:,} characters")
-    if escaped and "&" in text and not _NEVER_IN_ESCAPED_TEXT.search(text):
-        text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) -> Event:
+def to_event(
+    record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool, clock: Clock = SYSTEM_CLOCK
+) -> Event:
     """Raises `BadRecordError` with the reason if the record is no usable post or comment."""
     if "link_id" in record or "body" in record:
         kind, item_id, thread_id = Kind.COMMENT, _id(record, "id")[1], _id(record, "link_id")[1]
@@ -74,10 +34,14 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
     subreddit = record.get("subreddit")
     if not isinstance(subreddit, str) or not SUBREDDIT.fullmatch(subreddit):
         subreddit = _untidy_subreddit(subreddit)
-    created = seconds(record.get("created_utc"), "created_utc")
+    created = time_of(record.get("created_utc"), "created_utc", clock)
+    state = _state(record, kind, text)
     name, flair = record.get("author"), kind is Kind.POST and record.get("link_flair_text")
-    if not name or not isinstance(name, str) or name == "[deleted]":
+    if "deleted" in record and yes_or_no(record["deleted"]):
+        state, text, selftext, name = "deleted", text if text in PLACEHOLDERS else "", "", None
+    if not name or not isinstance(name, str) or name == NOBODY:
         name = f"/{kind}/{item_id}"  # no user has this name, so deleted authors stay distinct
+    edited = record.get("edited")
     return Event(
         kind=kind,
         id=item_id,
@@ -93,33 +57,59 @@ def to_event(record: dict[str, Any], hash_author: AuthorHash, *, escaped: bool) 
         poster=kind is Kind.POST or yes_or_no(record.get("is_submitter", False)) is True,
         text=text,
         selftext=selftext,
-        flair=_SURROGATE.sub("\ufffd", flair[:200]) if isinstance(flair, str) else "",
+        flair=storable(flair[:200]) if isinstance(flair, str) else "",
         stickied=kind is Kind.POST and yes_or_no(record.get("stickied")) is True,
         image=image_of(record) if kind is Kind.POST else "",
+        state=state,
+        edited_at=int(edited)
+        if isinstance(edited, int | float) and created <= edited < 2**32
+        else 0,
     )
+
+
+def _state(record: dict[str, Any], kind: Kind, text: str) -> TextState:
+    shown = "[" in text and placeholder(record, "title" if kind is Kind.POST else "body")
+    return "present" if not shown else "deleted" if shown == "deleted" else "removed"
+
+
+def time_of(value: object, name: str, clock: Clock) -> int:
+    if (found := seconds(value, name, clock)) < OPENED:
+        raise BadRecordError(f"`{name}` is {max(found, -(10**18))}, before Reddit opened in 2005")
+    return found
+
+
+def id_of(record: Any) -> str | None:
+    """For a dead letter. Only a post's or a comment's: a user's `name` is the user name."""
+    if not isinstance(record, dict):
+        return None
+    name, own = (ID.fullmatch(str(record.get(key) or "")) for key in ("name", "id"))
+    if name and name[1]:
+        return name[0]
+    return own[0] if own and record.keys() & {"link_id", "body", "title"} else None
 
 
 def flag_of(record: dict[str, Any]) -> bool | None:
     """Reddit's controversial flag; None if there is none, or the text is gone."""
-    body = record.get("body")
-    if not isinstance(body, str) or body.strip() in GONE:
+    if not isinstance(record.get("body"), str) or placeholder(record, "body"):
         return None
     return yes_or_no(record.get("controversiality"))
 
 
-def to_label(record: dict[str, Any], comment: Event, delay: int) -> Label | None:
+def to_label(
+    record: dict[str, Any], comment: Event, delay: int, clock: Clock = SYSTEM_CLOCK
+) -> Label | None:
     """A dump's flag, released `delay` seconds after posting; None if it was read before then."""
     flag, due = flag_of(record), comment.created_utc + delay
-    read = read_at(record) if _fetched(record) else time.time()
+    read = read_at(record, clock) if _fetched(record) else clock.now()
     if flag is None or read is None or read < due:
         return None
     return Label(comment.id, comment.thread_id, comment.subreddit, comment.created_utc, due, flag)
 
 
-def read_at(record: dict[str, Any]) -> int | None:
+def read_at(record: dict[str, Any], clock: Clock = SYSTEM_CLOCK) -> int | None:
     """When the record was fetched from Reddit; None if it gives no usable time."""
     try:
-        return seconds(fetched, "retrieved_on") if (fetched := _fetched(record)) else None
+        return time_of(fetched, "retrieved_on", clock) if (fetched := _fetched(record)) else None
     except BadRecordError:
         return None
 
@@ -129,18 +119,6 @@ def _fetched(record: dict[str, Any]) -> object:
     meta = record.get("_meta")
     again = meta.get("retrieved_2nd_on") if isinstance(meta, dict) else None
     return again or record.get("retrieved_on") or record.get("retrieved_utc")
-
-
-def yes_or_no(value: object) -> bool | None:
-    """A flag as JSON, a database or a spreadsheet writes it; None if it is neither."""
-    if isinstance(value, str):
-        if (word := value.strip().lower()) in _WORDS:
-            return _WORDS[word]
-        try:
-            value = float(word.replace(",", "."))
-        except ValueError:
-            return None
-    return bool(value) if value in (0, 1) else None
 
 
 def _untidy_subreddit(value: object) -> str:

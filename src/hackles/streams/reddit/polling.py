@@ -16,11 +16,12 @@ import msgspec
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Batch, Event, Gap
 from hackles.streams.arrival import dead_letter, stamp_arrival
+from hackles.streams.fields import AuthorHash
 from hackles.streams.reddit.backfill import fetch_thread
 from hackles.streams.reddit.client import Reddit
 from hackles.streams.reddit.listings import listed_records
 from hackles.streams.reddit.outcomes import deletions
-from hackles.streams.reddit.parsing import AuthorHash, to_event
+from hackles.streams.reddit.parsing import id_of, to_event
 
 POLLS_A_MINUTE, POST_POLLS_A_MINUTE = 50, 10
 BACKFILL_UNDER = 70  # requests in the last minute
@@ -160,5 +161,7 @@ class Listener:
             try:
                 events.append(to_event(record, self._hash_author, escaped=False))
             except BadRecordError as error:
-                batch.dead_letters.append(dead_letter(f"r/{subreddit}", record, error))
+                batch.dead_letters.append(
+                    dead_letter(f"r/{subreddit}", id_of(record), error, subreddit)
+                )
         return events

@@ -3,7 +3,7 @@
 import re
 
 from hackles.schemas.erasure import COMMENT, SUBREDDIT, THREAD
-from hackles.streams.reddit.parsing import ID, subreddit_name
+from hackles.streams.reddit.names import ID, subreddit_name
 
 _STARTS = {
     "comment": COMMENT,

@@ -28,14 +28,15 @@ from hackles.models.forecast.text_features import (
 from hackles.models.text.loading import load_scorer
 from hackles.models.text.markdown import own_words
 from hackles.models.text.scorer import Matrix
-from hackles.schemas.emotions import GONE
+from hackles.schemas.communities import community_key
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import Examples
 from hackles.schemas.records import LABEL_HOURS, Entry
+from hackles.streams.fields import author_hash
 from hackles.streams.files.dumps import read_dump
-from hackles.streams.reddit.parsing import author_hash, to_label
+from hackles.streams.reddit.parsing import to_label
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import START
@@ -53,7 +54,7 @@ CHUNK = 8192
 def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
     """The encoder's outputs are kept in `work`, so a second call skips the slow part."""
     events, votes = _read(dumps)
-    names = sorted({event.subreddit.lower() for event in events})
+    names = sorted({community_key(event.subreddit) for event in events})
     lots = np.array([crc32(name.encode()) for name in names])
     taught, fold = (lots % HELD_OUT > 0)[votes.subreddit], (lots % FOLDS)[votes.subreddit]
     flags = (votes.flagged & taught).sum()
@@ -62,7 +63,7 @@ def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
             f"The starter needs at least {FEWEST_FLAGS} controversial comments, from many "
             f"subreddits. These files give it {flags}, from {len(names)}."
         )
-    there = np.array([event.text.strip() not in GONE for event in events])
+    there = np.array([event.state == "present" for event in events])
     words = encode([as_posted(events[row].text) for row in np.flatnonzero(there)], work)
 
     # The trees must learn from features as unsure as those of a subreddit that the heads never saw.
@@ -120,7 +121,7 @@ def _read(dumps: Sequence[str]) -> tuple[list[Event], Votes]:
         marks[:, 2],
         np.array([rows.get((Kind.COMMENT, event.parent_id), -1) for event in events]),
         np.unique([event.thread_id for event in events], return_inverse=True)[1],
-        np.unique([event.subreddit.lower() for event in events], return_inverse=True)[1],
+        np.unique([community_key(event.subreddit) for event in events], return_inverse=True)[1],
     )
 
 

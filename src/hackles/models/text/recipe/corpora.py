@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.models.text.markdown import own_words
-from hackles.schemas.emotions import GOEMOTIONS, GONE
+from hackles.schemas.emotions import GOEMOTIONS
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Kind
 from hackles.streams.files.dumps import read_dump
@@ -59,11 +59,11 @@ def sentences(folder: Path, language: str) -> list[str]:
 def comments(dump: Path) -> list[str]:
     """The distinct texts of a dump's comments, as the model would read them."""
     bodies = (
-        event.text
+        event.words
         for event in read_dump(str(dump), lambda thread, name: 0)
         if isinstance(event, Event) and event.kind is Kind.COMMENT and not event.bot
     )
-    texts = list(dict.fromkeys(own_words(body) for body in bodies if body not in GONE))
+    texts = list(dict.fromkeys(own_words(body) for body in bodies if body is not None))
     if not texts:
         raise HacklesError(f"{dump} has no comments.")
     return texts
