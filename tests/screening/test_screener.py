@@ -206,7 +206,7 @@ def test_a_post_that_breaks_the_model_is_skipped_and_a_slow_host_holds_up_nothin
     tmp_path, reader, model, media, monkeypatch
 ):
     def encode(self, posts, real=Screen.encode):
-        assert all("poison" not in post.title for post in posts)
+        assert all("poison" not in post.text for post in posts)
         return real(self, posts)
 
     monkeypatch.setattr(Screen, "encode", encode)

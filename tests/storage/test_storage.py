@@ -8,7 +8,7 @@ import pytest
 
 from hackles.app.keeper import Replays
 from hackles.app.settings import Settings
-from hackles.app.stores import REPORTS, writing
+from hackles.app.stores import REPORTS, reading, server_store, writing
 from hackles.cli.results import TABLES
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Gap
@@ -119,3 +119,23 @@ def test_the_folder_is_private_and_the_users_own_files_are_left(tmp_path):
         for name in ("db", "tmp", "secret", "holder"):
             assert (tmp_path / f"hackles.{name}").stat().st_mode & 0o077 == 0
     assert (tmp_path / "tmp/notes").read_text() == "mine"
+
+
+@pytest.mark.parametrize("left", [b"", bytes(64)])
+def test_an_emptied_secret_is_not_taken_as_the_key(tmp_path, left):
+    (tmp_path / "hackles.secret").write_bytes(left)
+    secret = Folder(tmp_path).secret()
+    assert (len(bytes.fromhex(secret.decode())), Folder(tmp_path).secret()) == (32, secret)
+
+
+def test_only_an_upgrade_migrates_a_database_that_others_share(server_url):
+    settings = Settings(clickhouse=server_url)
+    with closing(connect_server(server_url)) as client:
+        newest = client.command("SELECT max(version) FROM migrations")
+        client.command(f"DELETE FROM migrations WHERE version = {newest}")
+        for opened in (reading, writing, server_store):
+            with pytest.raises(HacklesError, match="hackles migrate"), opened(settings, "status"):
+                pass
+        assert client.command("SELECT max(version) FROM migrations") == newest - 1
+        with server_store(settings, "migrate"):
+            assert client.command("SELECT max(version) FROM migrations") == newest

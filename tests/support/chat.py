@@ -35,7 +35,10 @@ class Chat(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body, status = self.rfile.read(int(self.headers["Content-Length"])), self.server.status
+        body, status = (
+            self.rfile.read(int(self.headers.get("Content-Length", 0))),
+            self.server.status,
+        )
         if self.path == "/slow":
             self.server.unblocked.wait(5)
         posts = self.server.accepted if status == 200 else self.server.refused
@@ -44,6 +47,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", "2")
         self.end_headers()
         self.wfile.write(b"ok")
+
+    def do_GET(self):
+        self.do_POST()
 
     def log_message(self, *_):
         pass

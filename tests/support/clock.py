@@ -13,6 +13,9 @@ class FakeClock(Clock):
     def monotonic(self):
         return self._elapsed
 
+    def uptime(self):
+        return round(self._elapsed * 10**9)
+
     def sleep(self, seconds):
         self._elapsed += max(0, seconds)
 

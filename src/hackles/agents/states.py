@@ -44,4 +44,4 @@ class JobStates(Database):
         self._add("jobs", states)
 
     def latest(self) -> Rows:
-        return self._named_rows(REPORTS["jobs"], now=self.clock.now())
+        return self._named_rows(REPORTS["jobs"])

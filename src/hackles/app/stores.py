@@ -31,6 +31,8 @@ from hackles.storage.journal import Store
 
 log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 3
+_UPGRADING = ("migrate", "watch", "worker", "keeper")
+"""Starting one of these is how a shared database is upgraded. Other commands never migrate it."""
 REPORTS = (
     item_exports(other_scores())
     | EXPORTS
@@ -56,7 +58,11 @@ def writing(
     if not (create or url):
         _require_store(folder)
     with explained(), folder.hold(command, PATIENCE_SECONDS), ExitStack() as stack:
-        client = connect_server(url, create) if url else connect_embedded(folder.database)
+        client = (
+            connect_server(url, create, command in _UPGRADING)
+            if url
+            else connect_embedded(folder.database)
+        )
         stack.enter_context(closing(client))
         if url:
             yield Store(client, clock)
@@ -82,7 +88,10 @@ def server_store(settings: Settings, command: str, create: bool = True) -> Itera
             f"`hackles {command}` needs a ClickHouse server, which all roles share. "
             "Name it with --clickhouse or HACKLES_CLICKHOUSE."
         )
-    with explained(), closing(connect_server(settings.clickhouse, create)) as client:
+    with (
+        explained(),
+        closing(connect_server(settings.clickhouse, create, command in _UPGRADING)) as client,
+    ):
         yield Store(client)
 
 

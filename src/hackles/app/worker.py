@@ -8,7 +8,6 @@ import asyncio
 import logging
 import os
 import signal
-import time
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,11 +23,15 @@ from aiokafka.errors import KafkaError
 from hackles.agents.ingest.partition import Partition
 from hackles.agents.ingest.shard import Shard
 from hackles.agents.learning.forecaster import Forecaster
+from hackles.agents.states import JobStates
+from hackles.agents.supervisor import Supervisor, running
 from hackles.app.cluster import open_cluster
 from hackles.app.health import BACKLOG, CLOCK, ITEMS, Health, serve_health
 from hackles.app.models import load_reader, load_versions, shard_opener
+from hackles.app.reloading import SettingsReloader
 from hackles.app.settings import Settings
 from hackles.app.stores import server_store
+from hackles.clock import Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.storage.connection import explained
@@ -71,19 +74,26 @@ def work(settings: Settings) -> None:
                 name, lambda id_: cluster.partition_of(id_) == number, store, open_shard
             )
 
-        asyncio.run(Worker(cluster, open_partition, health).run(scratch))
+        states = JobStates(store.client, store.clock, retry_on_outage=False)
+        with running(partial(Supervisor("worker", states).run, [SettingsReloader(settings)])):
+            asyncio.run(Worker(cluster, open_partition, health, store.clock).run(scratch))
 
 
 class Worker:
     def __init__(
-        self, cluster: Cluster, open_partition: Callable[[int], Partition], health: Health
+        self,
+        cluster: Cluster,
+        open_partition: Callable[[int], Partition],
+        health: Health,
+        clock: Clock,
     ) -> None:
+        self._clock = clock
         self._cluster, self._open_partition, self._health = cluster, open_partition, health
         self._pool = ThreadPoolExecutor(PARTITIONS_AT_ONCE, "partition")
         self._partitions: dict[int, Partition] = {}
         self._next: dict[int, int] = {}
         self._generation: int | None = None
-        self._heard = time.monotonic()
+        self._heard = self._clock.monotonic()
         self._busy, self._stopping = asyncio.Lock(), asyncio.Event()
 
     async def run(self, scratch: str) -> None:
@@ -97,7 +107,7 @@ class Worker:
         app.finalize()
         starting = asyncio.create_task(app.start())
         while not self._stopping.is_set():
-            silence = time.monotonic() - self._heard
+            silence = self._clock.monotonic() - self._heard
             if app.should_stop or app.crashed or (starting.done() and starting.exception()):
                 _die(HacklesError(f"Faust stopped: {app.crash_reason!r}"))
             if silence > LONGEST_SILENCE:
@@ -183,12 +193,12 @@ class Worker:
         CLOCK.clear()
 
     async def _assigned(self, app: Any, assigned: Any, **_: Any) -> None:
-        self._generation, self._heard = app.consumer_generation_id, time.monotonic()
+        self._generation, self._heard = app.consumer_generation_id, self._clock.monotonic()
         coordinator = app.consumer._thread._consumer._coordinator
 
         async def heartbeat() -> bool:
             if confirmed := await type(coordinator)._do_heartbeat(coordinator):
-                self._heard = time.monotonic()
+                self._heard = self._clock.monotonic()
             return bool(confirmed)
 
         # A consumer that wakes from a freeze can sit outside its group without a word.

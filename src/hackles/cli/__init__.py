@@ -12,6 +12,7 @@ from hackles.cli.cluster import keeper, listen, worker
 from hackles.cli.forecasts import explain, models
 from hackles.cli.forget import forget
 from hackles.cli.grafana import grafana
+from hackles.cli.migrate import migrate
 from hackles.cli.monitor import demo, replay, watch
 from hackles.cli.results import export, status
 from hackles.cli.score import score
@@ -25,7 +26,7 @@ from hackles.schemas.errors import HacklesError
 @click.group(
     commands=[
         *(demo, watch, replay, score, export, status, explain, backtest, analyze, models, train),
-        *(screen, forget, serve, init, doctor, alert, listen, worker, keeper, grafana),
+        *(screen, forget, serve, init, doctor, alert, listen, worker, keeper, grafana, migrate),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -10,7 +10,6 @@ import click
 from hackles.app.platforms import describe
 from hackles.cli import options
 from hackles.cli.text import moment
-from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted
 from hackles.schemas.errors import HacklesError
 
@@ -68,8 +67,8 @@ def status(as_json: bool, **flags: Any) -> None:
         (report,), subreddits, models, gaps = (
             rows(read(name)) for name in ("totals", "subreddits", "models", "gaps")
         )
-        report |= rows(read("feed", shard="", now=SYSTEM_CLOCK.now()))[0]
-        report["jobs"] = rows(read("jobs", now=SYSTEM_CLOCK.now()))
+        report |= rows(read("feed", shard=""))[0]
+        report["jobs"] = rows(read("jobs"))
     for name in ("comments", "threads", "alerts"):
         report[name] = sum(subreddit[name] for subreddit in subreddits)
     report |= {"models": models, "gaps": gaps, "subreddits": subreddits}

@@ -9,10 +9,11 @@ from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict
 from hackles.storage.database import Database
 from hackles.storage.sql import KEY, POST, SUBREDDIT
 
+_NOW = "{now:UInt32}"
 _CHOSEN = "thread_id IN {threads:Array(String)}"
-_LIVE = f"{POST} AND expires > toUInt32(now())"
+_LIVE = f"{POST} AND expires > {_NOW}"
 _JUDGED = "thread_id IN (SELECT thread_id FROM verdicts WHERE NOT practice)"
-_SHOWN = "(expires = 0 OR expires > toUInt32(now()))"
+_SHOWN = f"(expires = 0 OR expires > {_NOW})"
 """A case is out of sight from the second that it expires, whenever it is erased."""
 _HAS_CASE = f"thread_id IN (SELECT thread_id FROM cases WHERE {_SHOWN})"
 _VIEWS: dict[View, str] = {
@@ -81,7 +82,7 @@ class Screenings(Database):
                 SELECT thread_id, text, flair, image, expires FROM texts FINAL
                 WHERE {_LIVE} AND image != '' AND NOT {_CHOSEN} AND thread_id NOT IN (
                     SELECT thread_id FROM screenings FINAL
-                    WHERE retry_at = 0 OR retry_at > toUInt32(now())
+                    WHERE retry_at = 0 OR retry_at > {_NOW}
                 )
             )
             SELECT thread_id, subreddit, text, flair, image, expires, attempts FROM due
@@ -122,7 +123,7 @@ class Screenings(Database):
     def keep_for_practice(self, thread_id: str) -> None:
         self._command(
             "INSERT INTO cases SELECT * REPLACE (0 AS expires) FROM ("
-            f"SELECT * FROM cases FINAL WHERE {_CHOSEN} AND expires > toUInt32(now()))",
+            f"SELECT * FROM cases FINAL WHERE {_CHOSEN} AND expires > {_NOW})",
             threads=[thread_id],
         )
 

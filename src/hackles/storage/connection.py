@@ -28,7 +28,8 @@ def explained(what: str = "ClickHouse failed") -> Iterator[None]:
         raise HacklesError(f"{what}: {str(error).strip().splitlines()[0]}") from None
 
 
-def connect_server(url: str, create: bool = True) -> Client:
+def connect_server(url: str, create: bool = True, upgrade: bool = False) -> Client:
+    """Others share a server, so a database of an older format is refused unless `upgrade`."""
     try:
         parts = urlsplit(url)
         place = f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname
@@ -48,7 +49,7 @@ def connect_server(url: str, create: bool = True) -> Client:
             # By default, a recent server holds each small insert for up to 200 ms.
             settings={"async_insert": 0} if create else {},
         )
-        return _prepared(client, parts.path.strip("/") or DATABASE, create)
+        return _prepared(client, parts.path.strip("/") or DATABASE, create, upgrade)
 
 
 def connect_embedded(folder: Path) -> Client:
@@ -58,10 +59,10 @@ def connect_embedded(folder: Path) -> Client:
     folder.mkdir(0o700, exist_ok=True)
     with explained(f"Cannot open the store in {folder}"):
         client = clickhouse_connect.get_client(interface="chdb", path=str(folder))
-        return _prepared(client, DATABASE, create=True)
+        return _prepared(client, DATABASE, create=True, upgrade=True)
 
 
-def _prepared(client: Client, database: str, create: bool) -> Client:
+def _prepared(client: Client, database: str, create: bool, upgrade: bool) -> Client:
     try:
         name = quote_identifier(database)
         if not client.command(f"EXISTS DATABASE {name}"):
@@ -69,7 +70,7 @@ def _prepared(client: Client, database: str, create: bool) -> Client:
                 raise HacklesError(f"The ClickHouse server has no database {name}.")
             client.command(f"CREATE DATABASE IF NOT EXISTS {name}")
         client.database = database
-        migrate(client)
+        migrate(client, upgrade)
     except BaseException:
         client.close()
         raise

@@ -1,7 +1,7 @@
 """Queries and inserts that outlast an outage."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 Columns = Mapping[str, list[Any] | NDArray[Any]]
 # Timeout, too many queries, network errors, read-only table, too many parts.
 _PASSING_TROUBLE = {159, 202, 209, 210, 242, 252}
-_AT_ONCE = 2500
+_PART_BYTES = 100_000  # a server refuses a parameter of over 128 KiB
 Value = TypeVar("Value")
 
 
@@ -64,13 +64,15 @@ class Database:
             self._insert(table, records[0].__struct_fields__, list(map(astuple, records)))
 
     @_retrying
-    def _insert(self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
+    def _insert(
+        self, table: str, names: Sequence[str], rows: list[tuple[Any, ...]], **settings: Any
+    ) -> None:
         if rows:
             if table not in self._types:  # the client would ask again for each insert
                 described = self.client.query(f"DESCRIBE {table}").result_rows
                 self._types[table] = {name: kind for name, kind, *_ in described}
             types = [self._types[table][name] for name in names]
-            self.client.insert(table, rows, names, column_type_names=types)
+            self.client.insert(table, rows, names, column_type_names=types, settings=settings)
 
     @_retrying
     def _insert_columns(self, table: str, columns: Columns) -> None:
@@ -79,11 +81,11 @@ class Database:
 
     @_retrying
     def _query(self, sql: str, **parameters: Any) -> list[Any]:
-        return list(self.client.query(sql, parameters).result_rows)
+        return list(self.client.query(sql, with_now(sql, parameters, self.clock)).result_rows)
 
     def _named_rows(self, sql: str, **parameters: Any) -> Rows:
         """An outage is not waited out: somebody is looking at the page."""
-        return list(self.client.query(sql, parameters).named_results())
+        return list(self.client.query(sql, with_now(sql, parameters, self.clock)).named_results())
 
     def _query_each(self, sql: str, values: Iterable[str], **parameters: Any) -> list[Any]:
         """For any number of `values`, which the query names as `VALUES`."""
@@ -91,17 +93,31 @@ class Database:
 
     @_retrying
     def _command(self, sql: str, **parameters: Any) -> None:
-        self.client.command(sql, parameters)
+        self.client.command(sql, with_now(sql, parameters, self.clock))
 
     @_retrying
     def _query_arrow(self, sql: str, **parameters: Any) -> Any:
         return self.client.query_arrow(sql, parameters)
 
 
-def parts(values: Iterable[Value]) -> Iterator[list[Value]]:
-    """A server refuses a parameter of over 128 KiB."""
-    listed = list(values)
-    return (listed[start : start + _AT_ONCE] for start in range(0, len(listed), _AT_ONCE))
+def with_now(sql: str, parameters: dict[str, Any], clock: Clock) -> dict[str, Any]:
+    """A query reads the time as `{now:UInt32}`, and never from the server's own clock."""
+    return {"now": clock.now()} | parameters if "{now:" in sql else parameters
+
+
+def parts(values: Iterable[Value], text: Callable[[Value], str] = str) -> Iterator[list[Value]]:
+    """Lists that each fit in one parameter. `text` gives what is sent for a value."""
+    part: list[Value] = []
+    size = 0
+    for value in values:
+        own = len(repr(text(value)).encode()) + 2  # quoted and escaped, with a comma and a space
+        if part and size + own > _PART_BYTES:
+            yield part
+            part, size = [], 0
+        part.append(value)
+        size += own
+    if part:
+        yield part
 
 
 def _arrow(values: list[Any] | NDArray[Any]) -> Any:

@@ -5,8 +5,10 @@ from typing import Any
 
 from clickhouse_connect.driver import Client
 
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.tables import Block
+from hackles.storage.database import with_now
 from hackles.storage.sql import COMMENT, POST, TEXT, score
 
 
@@ -103,6 +105,7 @@ def read_report(
 ) -> Generator[Block, None, None]:
     """Runs the query that `reports` holds under this name."""
     sql = reports[name]
+    parameters = with_now(sql, parameters, SYSTEM_CLOCK)
     names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
     with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:

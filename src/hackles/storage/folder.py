@@ -1,5 +1,6 @@
 """The data folder, which one process holds at a time."""
 
+import logging
 import os
 import secrets
 import shutil
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from hackles.schemas.errors import HacklesError
 
+log = logging.getLogger(__name__)
 SPARE_BYTES = 64 * 2**20
 """Ingestion stops while there is still room to finish a batch, and to start again."""
 
@@ -45,9 +47,12 @@ class Folder:
         """The key for author hashes. It is kept out of the database that holds them."""
         path = self.path / "hackles.secret"
         with self._lock("hackles.secret.lock"):
+            if path.exists() and not path.read_bytes().strip(b"\0 \t\r\n"):
+                log.warning("%s is empty, as a power cut can leave it. Making a new key.", path)
+                path.unlink()
             if not path.exists():
                 self._write(path, secrets.token_hex().encode())
-        return path.read_bytes()
+            return path.read_bytes()
 
     def note(self, name: str) -> str:
         """What `keep_note` last kept under this name; at first, nothing."""
@@ -106,7 +111,9 @@ class Folder:
         return FileLock(self.path / name)
 
     def _write(self, path: Path, content: bytes) -> None:
-        """Whole or not at all, and for the owner's eyes only."""
+        """Whole or not at all, even after a power cut, and for the owner's eyes only."""
         with tempfile.NamedTemporaryFile(dir=self.path, prefix="hackles.", delete=False) as file:
             file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
         Path(file.name).replace(path)

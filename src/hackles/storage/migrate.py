@@ -8,8 +8,11 @@ from clickhouse_connect.driver import Client
 from hackles.schemas.errors import HacklesError
 
 
-def migrate(client: Client) -> None:
-    """A migration is recorded after its last statement, so each must be safe to run twice."""
+def migrate(client: Client, upgrade: bool = True) -> None:
+    """Without `upgrade`, it only fills an empty database, and refuses an older one.
+
+    A migration is recorded after its last statement, so each must be safe to run twice.
+    """
     scripts = {
         int(script.name[:4]): script
         for script in files(__package__).joinpath("migrations").iterdir()
@@ -25,6 +28,12 @@ def migrate(client: Client) -> None:
         raise HacklesError(
             f"This store has format {current}, from a newer release of Hackles; this one reads "
             f"up to format {max(scripts)}. Upgrade Hackles."
+        )
+    if 0 < current < max(scripts) and not upgrade:
+        raise HacklesError(
+            f"This database has format {current}, and this release of Hackles uses format "
+            f"{max(scripts)}. An older release may still be working on it, so nothing was changed. "
+            "Stop that release's processes, and run `hackles migrate`."
         )
     for version in sorted(number for number in scripts if number > current):
         name, _, language = scripts[version].name.partition(".")

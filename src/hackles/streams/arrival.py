@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from uuid import uuid4
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event
@@ -21,6 +22,7 @@ def stamp_arrival(events: Iterable[Event], last_tick: int, now: int) -> None:
 def dead_letter(
     place: str, item_id: str | None, error: BadRecordError, subreddit: str = ""
 ) -> DeadLetter:
+    """An item that comes again counts once. Of records with no id, each counts."""
     source = f"{place}:{item_id!a}"
-    digest = hashlib.sha256(f"{source}:{error}".encode()).hexdigest()
+    digest = hashlib.sha256(f"{source}:{error}".encode()).hexdigest() if item_id else uuid4().hex
     return DeadLetter(source, str(error), digest, subreddit)

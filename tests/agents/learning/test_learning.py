@@ -196,3 +196,32 @@ def test_the_backtest_reports_what_the_store_holds(new_store, reader):
     assert results["river", 15].mean_roc_auc == pytest.approx(expected, abs=1e-4)
     assert results["river", 15].subreddits["testing"] == results["river", 15].overall
     assert results["paper-m", None].overall.roc_auc > 0.8
+
+
+def test_a_rollback_during_a_retraining_stands(new_store, reader, monkeypatch):
+    def judge(self, run, *_):
+        Trainer(versions).roll_back(0, now)
+        run.promoted = True
+
+    versions = load_versions(play(new_store(), reader, WORLD, learn=False))
+    now = T0 + 7 * DAY_SECONDS
+    monkeypatch.setattr(Trainer, "_judge", judge)
+    Trainer(versions).retrain(now)
+    rollback, retraining = versions.history()
+    assert (rollback.note, retraining.promoted) == ("rolled back from version 0", False)
+    retraining.number = rollback.number
+    assert not versions.store.add_retraining(retraining)
+    assert versions.history()[0] == rollback
+
+
+def test_a_midnight_that_keeps_failing_is_skipped_even_after_a_restart(
+    new_store, reader, monkeypatch
+):
+    versions = load_versions(play(new_store(), reader, WORLD[:600], learn=False))
+    job, now = LearningJob(versions, learn=True), T0 + 7 * DAY_SECONDS
+    monkeypatch.setattr(Trainer, "retrain", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        job.catch_up(now)
+    assert job.skip().startswith("the retraining of 2023-11-")
+    LearningJob(versions, learn=True).catch_up(now)
+    assert [run.note for run in versions.history()] == ["skipped, since it kept failing"]

@@ -45,7 +45,7 @@ class FeedHealth(Database):
     def state(self, shard: str = "") -> dict[str, Any]:
         """The report `feed`, for this shard or for all."""
         names = "feed", "lag_seconds", "refused", "refusal_reasons"
-        (row,) = self._query(REPORTS["feed"], shard=shard, now=self.clock.now())
+        (row,) = self._query(REPORTS["feed"], shard=shard)
         return dict(zip(names, row, strict=True))
 
     def feed_clock(self, shard: str) -> int:

@@ -160,9 +160,14 @@ class Learning(Database):
     def trees(self, version: int) -> str:
         return str(self._query(REPORTS["trees"], version=version)[0][0])
 
-    def add_retraining(self, retraining: Retraining, trees: str = "") -> None:
-        names = (*Retraining.__struct_fields__, "trees")
-        self._insert("retrainings", names, [(*astuple(retraining), trees)])
+    def add_retraining(self, retraining: Retraining, trees: str = "") -> bool:
+        """False if another process took its number first."""
+        names, number = (*Retraining.__struct_fields__, "trees"), retraining.number
+        row = *astuple(retraining), trees
+        self._insert("retrainings", names, [row], insert_deduplication_token=str(number))
+        sql = "SELECT at, version, note FROM retrainings FINAL WHERE number = {number:UInt32}"
+        own = retraining.at, retraining.version, retraining.note
+        return all(stored == own for stored in self._query(sql, number=number))
 
     def states(self, subreddits: Collection[str], start: int, end: int) -> list[OnlineState]:
         """Those that hold at any time from `start` to `end`, oldest first."""

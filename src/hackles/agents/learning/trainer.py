@@ -50,16 +50,17 @@ class Trainer:
         """Records the retraining that failed, so that not even a restart meets it again."""
         if not self._in_hand:
             return ""
-        run = self._next(self._in_hand, note="skipped, since it kept failing")
+        run = self._new(self._in_hand, note="skipped, since it kept failing")
         run.labels = self._known(run.at)
-        self._store.add_retraining(run)
+        self._record(run)
         self._in_hand = 0
         return f"the retraining of {datetime.fromtimestamp(run.at, UTC):%Y-%m-%d}"
 
     def retrain(self, at: int) -> Retraining:
         """On the labels known before `at`. The run is recorded whatever comes of it."""
+        promotions = self._promotions()
         examples = self._store.sample(at, MOST_LABELS, SAMPLED)
-        run = self._next(at, note="too few controversial comments to learn from and to test on")
+        run = self._new(at, note="too few controversial comments to learn from and to test on")
         run.labels, trees = self._known(at), ""
         if len(starts := examples.thread_start):
             later = starts >= np.quantile(starts, 1 - LATER)
@@ -67,12 +68,12 @@ class Trainer:
             if all(_enough(part) for part in (earlier, latest)):
                 trees = self._grow(earlier)
                 self._judge(run, boosted.Forest(trees), latest)
-        self._store.add_retraining(run, trees if run.promoted else "")
+        self._record(run, trees, judged_against=promotions)
         return run
 
     def roll_back(self, version: int | None, at: int) -> Retraining:
         """To this version; by default, to the one that the current one replaced."""
-        promoted = [row.version for row in self._versions.history() if row.promoted]
+        promoted = self._promotions()
         current, choices = promoted[-1] if promoted else 0, sorted({0, *promoted})
         if version is None and not current:
             raise HacklesError("The starter is in use, and there is nothing before it.")
@@ -82,17 +83,35 @@ class Trainer:
             raise HacklesError(
                 f"Version {version} was never in use. Choose from {', '.join(map(str, choices))}."
             )
-        run = self._next(at, note=f"rolled back from version {current}")
-        run.version, run.promoted = version, True
-        self._store.add_retraining(run)
+        run = self._new(at, note=f"rolled back from version {current}")
+        run.promoted = True
+        self._record(run, version=version)
         return run
 
     def _known(self, at: int) -> int:
         return min(MOST_LABELS, sum(n for _, n in self._store.labels_by_period(DAY, 0, at)))
 
-    def _next(self, at: int, note: str) -> Retraining:
-        number = len(self._store.retrainings()) + 1
-        return Retraining(number, at, self._versions.starter.name, number, False, note)
+    def _promotions(self) -> list[int]:
+        return [row.version for row in self._versions.history() if row.promoted]
+
+    def _new(self, at: int, note: str) -> Retraining:
+        return Retraining(0, at, self._versions.starter.name, 0, False, note)
+
+    def _record(
+        self,
+        run: Retraining,
+        trees: str = "",
+        version: int | None = None,
+        judged_against: list[int] | None = None,
+    ) -> None:
+        """Gives it the next free number. A person's rollback meanwhile outranks a retraining."""
+        while True:
+            run.number = len(self._store.retrainings()) + 1
+            run.version = run.number if version is None else version
+            if run.promoted and judged_against not in (None, self._promotions()):
+                run.promoted, run.note = False, "the version in use changed while it trained"
+            if self._store.add_retraining(run, trees if run.promoted else ""):
+                return
 
     def _grow(self, examples: Examples) -> str:
         # Each subreddit's overall rate is the online model's to learn, and is taken as given here.

@@ -1,12 +1,14 @@
 """Which processor runs the model."""
 
 import ctypes
+import logging
 import os
 import sys
 from importlib.util import find_spec
 
 from hackles.schemas.errors import HacklesError
 
+log = logging.getLogger(__name__)
 _EXTRAS = {"gpu": ("torch", "transformers"), "train": ("torch", "transformers", "onnx", "sklearn")}
 _EXTRAS["screen"] = _EXTRAS["train"]
 
@@ -19,13 +21,26 @@ def choose(device: str) -> str:
     if device == "cpu" or (device == "auto" and not (_has("gpu") and _has_driver())):
         return "cpu"
     require_extra("gpu", "Scoring on a GPU")
-    import torch
-
-    if torch.cuda.is_available():
+    if not (problem := _gpu_problem()):
         return "cuda"
     if device == "cuda":
-        raise HacklesError("No CUDA device is available. Leave out --device, or use --device cpu.")
+        raise HacklesError(f"{problem} Leave out --device, or use --device cpu.")
+    log.info("Scoring on the CPU. %s", problem)
     return "cpu"
+
+
+def _gpu_problem() -> str:
+    """Torch calls a GPU available even if it was built without code for that GPU."""
+    import torch
+
+    if not torch.cuda.is_available():
+        return "No CUDA device is available."
+    try:
+        ones = torch.ones(2, 2, dtype=torch.float16, device="cuda")
+        (ones @ ones).sum().item()
+    except RuntimeError as error:
+        return f"The installed torch cannot use this GPU: {str(error).splitlines()[0]}."
+    return ""
 
 
 def require_extra(extra: str, purpose: str) -> None:
