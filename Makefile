@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo up test test-cluster test-faults lint bench soak
+.PHONY: install demo up test test-cluster lint bench soak
 
 install: .venv/installed
 
@@ -12,9 +12,6 @@ test: lint
 	$(BIN)/pytest -rs -n 2 --dist loadfile
 
 test-cluster: .venv/installed-dev
-	$(BIN)/pytest -rs -m 'cluster and not slow'
-
-test-faults: .venv/installed-dev
 	$(BIN)/pytest -rs -m cluster
 
 up: .env

@@ -13,19 +13,39 @@ PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def commands(group, path):
+    """Each command that can be run, with its full name."""
     for name, command in getattr(group, "commands", {}).items():
-        yield f"{path} {name}", command
+        if getattr(command, "invoke_without_command", True):
+            yield f"{path} {name}", command
         yield from commands(command, f"{path} {name}")
 
 
-def test_every_command_flag_and_setting_is_documented():
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/**/*.md"))
-    for name, command in commands(hackles, "hackles"):
-        assert name in manual
-        for flag in (flag for option in command.params for flag in option.opts if flag[0] == "-"):
-            assert flag in manual
-    for setting in Settings.__struct_fields__:
-        assert f"`{setting}`" in manual
+COMMANDS = dict(commands(hackles, "hackles"))
+
+
+def sections():
+    page = (ROOT / "docs/commands.md").read_text()
+    return dict(re.findall(r"^## `(hackles [^`]*)`\n(.*?)(?=^## |\Z)", page, re.M | re.S))
+
+
+def test_the_commands_page_has_a_section_for_each_command_and_no_other():
+    assert sections().keys() == COMMANDS.keys()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_section_lists_exactly_its_flags(name):
+    """In the first column of its table, or on its line of shared flags."""
+    listing = re.findall(r"^(?:\| `-(?:\\\||[^|])*|\[Shared flags\].*)", sections()[name], re.M)
+    listed = set(re.findall(r"`(--[\w-]+)", " ".join(listing)))
+    options = [option for option in COMMANDS[name].params if not getattr(option, "hidden", False)]
+    flags = {flag for option in options for flag in option.opts + option.secondary_opts}
+    assert listed == {flag for flag in flags if flag.startswith("--")}
+
+
+def test_every_setting_has_a_row_on_the_configuration_page():
+    page = (ROOT / "docs/operators/configuration.md").read_text()
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|[^|]*", page, re.M)))
+    assert set(Settings.__struct_fields__) - set(listed) == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

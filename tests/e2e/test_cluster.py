@@ -93,7 +93,6 @@ def test_a_worker_joins_and_another_leaves(roles, feed):
     feed.finish()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("late", [0, 8], ids=["as the other starts", "once the other is done"])
 def test_a_paused_worker_wakes_after_a_rebalance(roles, feed, late):
     sleeper, other = roles.start("worker"), roles.start("worker")
@@ -109,7 +108,6 @@ def test_a_paused_worker_wakes_after_a_rebalance(roles, feed, late):
     sleeper.stop()
 
 
-@pytest.mark.slow
 def test_the_broker_is_killed_and_comes_back(roles, feed, own_broker):
     worker, keeper = roles.start("worker"), roles.start("keeper", "--no-learn")
     keeper.says("Leading")
@@ -123,7 +121,6 @@ def test_the_broker_is_killed_and_comes_back(roles, feed, own_broker):
     keeper.stop()
 
 
-@pytest.mark.slow
 def test_clickhouse_is_down_for_a_minute(roles, feed, http_front):
     if not roles.env["HACKLES_CLICKHOUSE"].startswith(http_front):
         pytest.skip("A real server is not the tests' to take down.")
@@ -253,7 +250,6 @@ def test_tls_and_sasl_reach_both_clients(roles, own_broker):
     assert "hunter2" not in wrong.log
 
 
-@pytest.mark.slow
 def test_what_retention_deleted_unread_is_reported_and_the_rest_is_stored(roles):
     read, deleted, kept = batches(quarrel(size=9), 3)
     roles.publisher.publish(read, "feed")

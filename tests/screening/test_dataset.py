@@ -17,9 +17,8 @@ from hackles.screening.dataset.sampling import Stored, choose, snowball
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FINE, HARD, VIOLATING, Verdict
 from hackles.screening.store import Screenings
-from tests.screening.test_screener import image_post, screen_all
 from tests.support.drawings import picture_bytes, title
-from tests.support.media import Media, add_posts, small_model
+from tests.support.media import Media, add_posts, image_post, screen_all, small_model
 from tests.support.records import post
 
 

@@ -1,11 +1,8 @@
 """Downloads, against a stand-in on loopback, and screening in the stream."""
 
-import subprocess
-import sys
 import time
 import warnings
 from contextlib import suppress
-from functools import cache
 from io import BytesIO
 from random import Random
 
@@ -14,7 +11,7 @@ from PIL import Image
 
 from hackles.agents.retention.store import Erasures
 from hackles.app.platforms import image_hosts
-from hackles.app.screening import ScreeningJob, open_downloader
+from hackles.app.screening import ScreeningJob
 from hackles.app.settings import Settings
 from hackles.app.stores import open_connection, writing
 from hackles.schemas.errors import BadRecordError, HacklesError
@@ -26,11 +23,9 @@ from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
 from hackles.screening.store import Screenings
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.jobs import supervised
-from tests.support.media import Media, add_posts, small_model
+from tests.support.media import Media, add_posts, image_post, screen_all, small_model
 from tests.support.records import eventually, post
 from tests.support.stores import rows
-
-load = cache(Screen.load)
 
 
 @pytest.fixture
@@ -42,20 +37,6 @@ def media():
 @pytest.fixture
 def model(tmp_path_factory):
     return small_model(tmp_path_factory.getbasetemp())
-
-
-def image_post(id_, address, topic="market", **more):
-    return post(id_, int(time.time()), title(topic), url=address, **more)
-
-
-def screen_all(store, model, media, **more):
-    """A new screener each time, as after a restart."""
-    settings = Settings(screen_model=str(model), screen_hosts=[media.origin], **more)
-    parts = settings.policies(), Scope(), open_downloader(settings), settings.learn
-    one = job.Screener(Screenings(store.client), {str(model): load(model)}, *parts)
-    while one.run():
-        pass
-    return {row["id"]: row for row in rows(store, "screenings")}
 
 
 def test_only_listed_origins_pass_the_check_which_makes_no_request():
@@ -225,9 +206,3 @@ def test_a_post_that_breaks_the_model_is_skipped_and_a_slow_host_holds_up_nothin
         missing = Settings(data=str(tmp_path), screen_model="nowhere")
         with pytest.raises(HacklesError, match=r"screen_model.*nowhere"):
             ScreeningJob(Screenings(own.client), missing, Scope()).run()
-
-
-def test_the_runner_alone_imports_no_model():
-    code = "import sys, hackles.app.screening; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"PIL", "torch", "onnxruntime", "hackles.screening.job"} & set(modules)

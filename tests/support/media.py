@@ -9,9 +9,16 @@ from contextlib import suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from hackles.app.screening import open_downloader
+from hackles.app.settings import Settings
+from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
-from tests.support.drawings import train_model
-from tests.support.records import batches
+from hackles.screening import job
+from hackles.screening.model.model import Screen
+from hackles.screening.store import Screenings
+from tests.support.drawings import title, train_model
+from tests.support.records import batches, post
+from tests.support.stores import rows
 from tests.support.world import open_shard
 
 
@@ -65,3 +72,20 @@ class Handler(BaseHTTPRequestHandler):
 def small_model(base):
     """Trained once for all tests."""
     return train_model(base / "small-screen")
+
+
+load = cache(Screen.load)
+
+
+def image_post(id_, address, topic="market", **more):
+    return post(id_, int(time.time()), title(topic), url=address, **more)
+
+
+def screen_all(store, model, media, **more):
+    """A new screener each time, as after a restart."""
+    settings = Settings(screen_model=str(model), screen_hosts=[media.origin], **more)
+    parts = settings.policies(), Scope(), open_downloader(settings), settings.learn
+    one = job.Screener(Screenings(store.client), {str(model): load(model)}, *parts)
+    while one.run():
+        pass
+    return {row["id"]: row for row in rows(store, "screenings")}

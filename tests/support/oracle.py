@@ -1,14 +1,17 @@
-"""The thread tables, worked out slowly from their definitions."""
+"""The thread tables and heat, worked out slowly from the manual's definitions.
+
+Its constants are its own, so that a change to the engine's must be made twice, on purpose.
+"""
 
 from itertools import pairwise
-from math import nan, sqrt
+from math import exp, nan, sqrt
 
-from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.events import Kind
-from hackles.schemas.inputs import HEAD_SPREAD, TOPIC
-from hackles.schemas.records import HORIZONS
-from hackles.threads import heat
-from hackles.threads.tree import REACH
+from tests.support.oracle_inputs import TEXT_FEATURES, UNIT, inputs, mean
+
+HORIZONS = (5, 15, 60)
+REACH = 5
+ANGER, TOPIC = 0, TEXT_FEATURES.index("topic")
 
 
 def expected_snapshots(entries):
@@ -20,12 +23,12 @@ def expected_snapshots(entries):
         thread = sorted((e for e in entries if e.thread_id == entry.thread_id), key=order)
         if not entry.backfilled_at:
             known = [e for e in thread if e.order <= entry.order]
-            expected[entry.id, 0] = {"at": entry.at, **features(entry, known)}
+            expected[entry.id, 0] = {"at": entry.at, **features(entry, known, 0)}
         for horizon in HORIZONS:
             due = max(entry.created_utc + 60 * horizon, entry.at + 1)
             if due > entry.backfilled_at:
                 known = [e for e in thread if e.at < due]
-                expected[entry.id, horizon] = {"at": due, **features(entry, known)}
+                expected[entry.id, horizon] = {"at": due, **features(entry, known, horizon)}
     return expected
 
 
@@ -33,7 +36,7 @@ def order(entry):
     return entry.order
 
 
-def features(comment, known):
+def features(comment, known, horizon):
     comments = [e for e in known if e.kind == Kind.COMMENT]
     by_id = {e.id if e.kind == Kind.COMMENT else "": e for e in known}
     here = comments.index(comment)
@@ -48,7 +51,7 @@ def features(comment, known):
     above, parent = path(comment), by_id.get(comment.parent_id)
     replies = [c for c in comments if c.parent_id == comment.id]
     descendants = [c for c in comments if comment.id in path(c)[:REACH]]
-    return {
+    tables = {
         "predecessors": len(before),
         "predecessor_authors": len({c.author for c in before}),
         "seconds_since_first": times[here] - times[0],
@@ -69,6 +72,8 @@ def features(comment, known):
         "reply_tone": tone(replies),
         "descendant_tone": tone(descendants),
     }
+    sets = {"parent": [parent] if parent else [], "descendant": descendants, "successor": after}
+    return tables | {"inputs": inputs(comment, known, tables, sets) | {"horizon": horizon}}
 
 
 def forecast_of(predecessors):
@@ -82,19 +87,15 @@ def heat_of(comments):
     total = squares = 0
     for n, c in enumerate(counted):
         later, age = len(counted) - 1 - n, times[-1] - times[n]
-        weight = 0.5 ** (later / heat.HALF_LIFE_COMMENTS) * 0.5 ** (age / heat.HALF_LIFE_SECONDS)
-        z = heat.ANGER_WEIGHT * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
+        weight = 0.5 ** (later / 20) * 0.5 ** (age / (6 * 3600))
+        z = 0.65 * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
         if c.usual_topic:
-            ratio = forecast_of(comments.index(c)) / heat.usual_forecast(c.usual_topic)
-            z += heat.FORECAST_WEIGHT * (ratio - 1)
-            z += heat.TOPIC_WEIGHT * (c.text_features[TOPIC] / UNIT - c.usual_topic) / HEAD_SPREAD
+            ratio = forecast_of(comments.index(c)) / (0.019 * exp(9.84 * (c.usual_topic - 0.5)))
+            z += 0.2 * (ratio - 1)
+            z += 0.2 * (c.text_features[TOPIC] / UNIT - c.usual_topic) * 12
         total += weight * z
         squares += weight**2
-    return total / sqrt(squares + heat.DOUBT)
-
-
-def mean(values):
-    return sum(values) / len(values) if values else nan
+    return total / sqrt(squares + 4)
 
 
 def tone(entries):

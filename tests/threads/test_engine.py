@@ -1,4 +1,5 @@
 import random
+from math import isclose, isnan
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import feature_columns, input_matrix
 from hackles.threads.thread import START
 from tests.support.oracle import expected_snapshots, forecast_of, order
+from tests.support.oracle_inputs import MADE_UP
 from tests.support.records import T0
 
 
@@ -31,6 +33,7 @@ def journals(draw):
     """Two trees with ties, orphans, early replies, late and deleted comments, and backfill."""
     rng = random.Random(draw(st.integers(0, 2**32)))
     seconds = st.one_of(st.integers(0, 20).map(lambda n: 300 * n), st.integers(0, 6000))
+    seconds |= st.integers(0, 5).map(lambda n: 3600 * n)
     entries = []
     for thread in "ab":
         ids = [f"{thread}{n}" for n in range(draw(st.integers(0, 25)))]
@@ -43,14 +46,16 @@ def journals(draw):
                 [rng.randrange(10_001) for _ in TEXT_FEATURES] if item.emotions else []
             )
             item.usual_topic = rng.uniform(0.4, 0.6) if item.text_features else 0
-            item.bot = rng.random() < 0.1
+            item.bot, item.moderator, item.poster = (rng.random() < 0.1 for _ in range(3))
             if rng.random() < 0.2:
                 item.at += rng.choice([1, 300, 1000])
             elif rng.random() < 0.1:
                 item.backfilled_at = item.at + rng.choice([1, 900, 5000])
             entries.append(item)
         if draw(st.booleans()):
-            entries.append(entry(thread, draw(seconds), thread=thread, kind=Kind.POST))
+            title = [rng.randrange(10_001) for _ in TEXT_FEATURES] * rng.randrange(2)
+            about = {"thread": thread, "kind": Kind.POST, "text_features": title}
+            entries.append(entry(thread, draw(seconds), author=rng.randrange(5), **about))
     return sorted(entries, key=order)
 
 
@@ -98,10 +103,22 @@ def assert_same(actual, expected):
 
 @given(journals())
 def test_matches_the_slow_implementation(entries):
-    snapshots = play(entries)[0]
-    for row in snapshots.values():
-        del row["inputs"], row["may_alert"]
-    assert_same(snapshots, expected_snapshots(entries))
+    snapshots, expected = play(entries)[0], expected_snapshots(entries)
+    for key, row in snapshots.items():
+        del row["may_alert"]
+        inputs = dict(zip(INPUTS, row.pop("inputs").tolist(), strict=True))
+        assert_same_inputs(inputs, expected[key].pop("inputs"))
+    assert_same(snapshots, expected)
+
+
+def assert_same_inputs(actual, expected):
+    assert actual.keys() == expected.keys()
+    for name, value in expected.items():
+        if value == MADE_UP:
+            assert 0 <= actual[name] <= 1, name
+        elif not isnan(actual[name]) or not isnan(value):
+            # Inputs are cut to eight significant bits.
+            assert isclose(actual[name], value, rel_tol=2**-7, abs_tol=1e-6), name
 
 
 @given(journals())

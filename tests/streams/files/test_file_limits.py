@@ -13,7 +13,7 @@ from hackles.streams.decoding import DEEPEST, parse_json
 from hackles.streams.files import documents, unpacking
 from hackles.streams.files.decompressors import zstd
 from hackles.streams.files.lines import LONGEST_LINE
-from tests.streams.files.test_formats import listing, read, zipped
+from tests.support.files import listing, read, zipped
 from tests.support.records import comment, ndjson
 
 GOOD = ndjson([comment()])

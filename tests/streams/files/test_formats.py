@@ -7,7 +7,6 @@ import json
 import os
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -23,7 +22,7 @@ from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.records import sources
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.files.writers import WRITERS
-from hackles.streams.reddit.parsing import to_label
+from tests.support.files import listing, read, zipped
 from tests.support.records import HASH, T0, comment, ndjson, post
 
 READ = {"retrieved_on": T0 + 10**6}
@@ -34,17 +33,6 @@ COMMENTS = [
     comment("c3", time=T0 + 2, body="  =1+1", author=None, controversiality=0, **READ),
 ]
 RECORDS = [POST, *COMMENTS]
-
-
-def read(data, subreddits=()):
-    if isinstance(data, str | bytes):
-        Path("file").write_bytes(data.encode() if isinstance(data, str) else data)
-        data = "file"
-    return list(read_dump(str(data), HASH, subreddits, partial(to_label, delay=60)))
-
-
-def listing(*children):
-    return {"kind": "Listing", "data": {"after": None, "children": children}}
 
 
 def saved_thread():
@@ -58,13 +46,6 @@ def table(dated=False):
     frame = pd.DataFrame(RECORDS)
     times = ["created_utc", "retrieved_on"] if dated else []
     return frame.assign(**{name: pd.to_datetime(frame[name], unit="s") for name in times})
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(out := io.BytesIO(), "w", method) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return out.getvalue()
 
 
 FORMATS = {

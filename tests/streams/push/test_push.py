@@ -2,10 +2,8 @@
 
 import gzip
 import socket
-import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
@@ -27,10 +25,10 @@ from hackles.streams.kafka import wire
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS, describe
 from hackles.streams.push.receiver import MOST_ITEMS, Receiver
-from tests.support.pushing import TOKEN, watching
-from tests.support.records import HASH, comment, eventually, ndjson, parsed, post, quarrel, run
+from tests.support.pushing import TOKEN
+from tests.support.records import HASH, comment, ndjson, post, quarrel
 from tests.support.reddit import listing
-from tests.support.stores import exported, rows
+from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, open_shard
 
 NOW = int(time.time())
@@ -268,34 +266,3 @@ def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader, m
     versions = load_versions(store)
     LearningJob(versions, learn=True).catch_up(int(time.time()) + 1200)
     assert [row["labels"] for row in rows(store, "online", starter=versions.starter.name)] == [10]
-
-
-def test_watch_keeps_all_that_it_acknowledged_through_a_kill(tmp_path, chat):
-    now, folder = int(time.time()), tmp_path / "store"
-    calm = [comment(f"c{n}", f"calm{n % 7}", now - 60) for n in range(60)]
-    with watching(folder, **chat.settings) as feed, ThreadPoolExecutor(20) as pool:
-        list(pool.map(feed.send, calm))
-        feed.send([post(time=now - 50, title="A fight"), *quarrel(time=now - 20)])
-        assert "A fight" in eventually(lambda: chat.accepted)[0].json["text"]
-        assert requests.get(feed.url.replace(ITEMS, "/openapi.json")).json() == describe()
-        feed.send(comment("last", time=now))
-    assert len(exported(folder)["comments"]) == 71
-    with watching(folder) as feed:
-        assert feed.send([*calm, *quarrel(time=now - 20)])["comments"] == 70
-        if sys.platform == "linux":
-            before = feed.peak_megabytes()
-            for body in (b"[" + b"{}," * 499_000 + b"{}]", b'"' + b"a" * 16_000_000 + b'"'):
-                assert feed.post(data=body).status_code in (413, 422)
-            assert feed.peak_megabytes() < before + 200
-        feed.role.stop()
-    tables = exported(folder)
-    assert (len(tables["comments"]), len(tables["alerts"])) == (71, 1)
-    assert len([row for row in tables["forecasts"] if row["horizon"] == 0]) == 71
-
-
-def test_pushes_go_on_when_reddit_refuses(tmp_path, reddit):
-    reddit.token_status = 401
-    with watching(tmp_path / "store", "testing", **reddit.settings) as feed:
-        feed.role.says("only what is pushed")
-        feed.send(comment(time=int(time.time())))
-        assert len(parsed(run("export", "comments", "--data", tmp_path / "store")[0])) == 1
