@@ -22,12 +22,13 @@ from sklearn.model_selection import StratifiedGroupKFold
 from benchmarks.common import processor, seconds, table
 from hackles.cli.screen import ENCODER, SIDE
 from hackles.models.text.devices import cores
+from hackles.screening.dataset.split import fingerprint, near_duplicates
 from hackles.screening.model.outcomes import for_recall
 from hackles.streams.files.sheets import read_rows
 
 LABELS = "not harmful,somewhat harmful,very harmful"
 RECALL = 0.85
-ALIKE_IMAGES, ALIKE_TEXTS = 0.95, 0.7
+ALIKE_TEXTS = 0.7
 LOOK_ALIKES = {
     "other scripts": zip("abcdeghijklmnopqrstuvwxyz", "аЬсԁеɡһіјκӏмոорԛгѕтυνԝхуᴢ", strict=True),
     "digits and signs": zip("abegilostz", "@839!10$72", strict=True),
@@ -50,10 +51,10 @@ def write(path: Path, rows: Rows) -> Path:
 
 def split(rows: Rows) -> tuple[Rows, Rows, np.ndarray]:
     """Four fifths, the last fifth and its groups. Alike images or texts make one group."""
-    small = [np.ravel(Image.open(row["image"]).convert("L").resize((16, 16))) for row in rows]
+    pictures = near_duplicates([fingerprint(Image.open(row["image"])) for row in rows])
     runs = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5))
     words = runs.fit_transform([row["text"] for row in rows])
-    alike = (np.corrcoef(small) > ALIKE_IMAGES) | ((words @ words.T).toarray() > ALIKE_TEXTS)
+    alike = pictures + (words @ words.T > ALIKE_TEXTS)
     _, groups = connected_components(alike)
     folds = StratifiedGroupKFold(5, shuffle=True, random_state=0)
     kept, held = next(folds.split(rows, [row["label"] for row in rows], groups))

@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 from tqdm import tqdm
 
 from hackles.formatting import counted
@@ -51,12 +49,12 @@ class Gallery:
 
     def __init__(self, out: Path) -> None:
         self._out = out
-        self.likenesses: dict[str, NDArray[np.float32]] = {}
+        self.fingerprints: dict[str, split.Fingerprint] = {}
         self.problems: Counter[str] = Counter()
 
     def path(self, post: Stored) -> str:
         """Empty if it has none. An id from a file could be anything, so it names no file."""
-        return self._name(post.id) if post.id in self.likenesses else ""
+        return self._name(post.id) if post.id in self.fingerprints else ""
 
     def stands_in(self, post: Stored) -> bool:
         """Whether its vector must take the place of its image."""
@@ -92,7 +90,7 @@ class Gallery:
             self.problems[str(error)] += 1
         else:
             (self._out / self._name(id_)).write_bytes(thumbnails.jpeg(picture))
-            self.likenesses[id_] = split.likeness(picture)
+            self.fingerprints[id_] = split.fingerprint(picture)
 
     @staticmethod
     def _name(id_: str) -> str:
@@ -174,7 +172,7 @@ def _usable(
     examples: list[SampledPost], gallery: Gallery, pictured: bool, say: Say
 ) -> list[SampledPost]:
     bare = [one for one in examples if not (gallery.path(one.post) or one.post.vector)]
-    saved = len(gallery.likenesses)
+    saved = len(gallery.fingerprints)
     vectors = counted(len(examples) - len(bare) - saved, "post")
     say(f"Saved {counted(saved, 'image')}. Vectors stand in for {vectors}.")
     for problem, count in gallery.problems.most_common():
@@ -201,7 +199,7 @@ def _describe_raters(examples: list[SampledPost], say: Say) -> None:
 
 def _sides(examples: list[SampledPost], gallery: Gallery, say: Say) -> list[list[SampledPost]]:
     """For training and for validation. Training refuses a label that either one lacks."""
-    pictures = split.same_pictures(gallery.likenesses)
+    pictures = split.same_pictures(gallery.fingerprints)
     groups = [pictures.get(e.post.id, e.post.vector or e.post.tags) for e in examples]
     held = split.held_out([example.label for example in examples], groups)
     sides = [[e for n, e in enumerate(examples) if (n in held) == want] for want in (False, True)]

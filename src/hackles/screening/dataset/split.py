@@ -8,27 +8,36 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from sklearn.cluster import DBSCAN
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import radius_neighbors_graph
+from sklearn.preprocessing import normalize
 
 HELD_OUT = 0.2
-LIKENESS_SIDE = 12
-SAME_PICTURE = 4
-"""The most that two likenesses of one picture differ, as a root mean square out of 255."""
+FINGERPRINT_SIDE = 16
+SAME_PICTURE = 0.95
+"""The correlation between two fingerprints from which their pictures are near-duplicates."""
+Fingerprint = NDArray[np.float64]
 
 
-def likeness(picture: Image.Image) -> NDArray[np.float32]:
-    """Nearly the same after a picture is resized or saved again."""
-    small = picture.resize((LIKENESS_SIDE, LIKENESS_SIDE), Image.Resampling.BOX)
-    return np.asarray(small, np.float32).ravel()
+def fingerprint(picture: Image.Image) -> Fingerprint:
+    """A grey thumbnail, which is nearly the same after a picture is resized or saved again."""
+    small = np.asarray(picture.convert("L").resize((FINGERPRINT_SIDE,) * 2), float).ravel()
+    return np.asarray(small - small.mean())
 
 
-def same_pictures(likenesses: dict[str, NDArray[np.float32]]) -> dict[str, int]:
-    """A number for each post, which it shares with its duplicates."""
-    if not likenesses:
+def near_duplicates(fingerprints: Sequence[Fingerprint]) -> csr_array:
+    """A matrix that marks each pair of near-duplicate pictures."""
+    radius = math.sqrt(2 * (1 - SAME_PICTURE))  # between unit vectors that correlate so well
+    return csr_array(radius_neighbors_graph(normalize(fingerprints), radius))
+
+
+def same_pictures(fingerprints: dict[str, Fingerprint]) -> dict[str, int]:
+    """A number for each post, which it shares with its near-duplicates."""
+    if not fingerprints:
         return {}
-    rows = np.array(list(likenesses.values()))
-    groups = DBSCAN(SAME_PICTURE * math.sqrt(rows.shape[1]), min_samples=1).fit_predict(rows)
-    return dict(zip(likenesses, groups.tolist(), strict=True))
+    _, groups = connected_components(near_duplicates(list(fingerprints.values())))
+    return dict(zip(fingerprints, groups.tolist(), strict=True))
 
 
 def held_out(labels: Sequence[str], groups: Sequence[Hashable]) -> set[int]:
