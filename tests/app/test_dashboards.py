@@ -36,6 +36,14 @@ def test_a_dashboard_fits_grafanas_schema(uid):
     assert not validator.is_valid(BOARDS[uid] | {"titel": ""})
 
 
+def test_a_linked_thread_stays_chosen_and_the_links_are_in_view():
+    variables = {v["name"]: v["type"] for v in BOARDS["hackles-thread"]["templating"]["list"]}
+    assert variables["thread"] == "textbox"
+    assert ["placement" in link for board in BOARDS.values() for link in board["links"]] == [
+        False
+    ] * 4
+
+
 @pytest.fixture
 def store(new_store, reader):
     quiet = range(T0 + DAY_SECONDS, T0 + DAY_SECONDS + 7200)

@@ -21,20 +21,23 @@ def grafana():
             if self.path == "/grafana/api/folders":
                 self.reply(412 if body["uid"] in server.folders else 200)
                 server.folders.add(body["uid"])
+            elif server.provisioned:
+                self.reply(400, b'{"message": "Cannot save provisioned dashboard"}')
             elif self.path == "/grafana/api/dashboards/db":
                 known = body["dashboard"]["uid"] in server.saved and not body["overwrite"]
                 server.saved[body["dashboard"]["uid"]] = body["dashboard"]
                 self.reply(200 if body["folderUid"] in server.folders and not known else 412)
 
-        def reply(self, status):
+        def reply(self, status, body=b""):
             self.send_response(status if self.headers["Authorization"] == "Bearer right" else 401)
             self.end_headers()
+            self.wfile.write(body)
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Api) as server:
-        server.folders, server.saved = set(), {}
+        server.folders, server.saved, server.provisioned = set(), {}, False
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         yield server
         server.shutdown()
@@ -48,3 +51,9 @@ def test_push_installs_them_again_and_again(grafana):
         out, _ = run("grafana", "push", url, env={"HACKLES_GRAFANA_TOKEN": "right"})
     assert grafana.saved == BOARDS
     assert f"{url}d/hackles-tone" in out.decode()
+
+
+def test_push_says_how_to_update_provisioned_dashboards(grafana):
+    grafana.provisioned, url = True, f"http://127.0.0.1:{grafana.server_port}/grafana/"
+    _, err = run("grafana", "push", url, env={"HACKLES_GRAFANA_TOKEN": "right"}, status=1)
+    assert "hackles grafana write" in err

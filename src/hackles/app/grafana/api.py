@@ -43,6 +43,16 @@ def push(url: str, token: str, dashboards: Iterable[dict[str, Any]]) -> list[str
                 f"Grafana at {shown} refused access. Set `grafana_token` to the token of a "
                 "service account with the Editor role."
             )
+        if "provisioned dashboard" in reply.text:
+            raise HacklesError(
+                f"Grafana at {shown} reads these dashboards from files, and will not save over "
+                "them. Update the files with `hackles grafana write FOLDER`."
+            )
+        if reply.is_redirect:
+            raise HacklesError(
+                f"{shown} redirects to {reply.headers['Location'][:200]!a}. The token is not sent "
+                "on, so give Grafana's own address."
+            )
         raise HacklesError(f"{shown}{path} answered HTTP {reply.status_code}: {reply.text[:200]!a}")
 
     # Grafana 13 tells an editor that a missing folder is forbidden.

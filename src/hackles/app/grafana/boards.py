@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from grafana_foundation_sdk.builders import table
 from grafana_foundation_sdk.builders.dashboard import Dashboard, DashboardLink, TextBoxVariable
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models.dashboard import VariableOption
@@ -61,19 +62,21 @@ def _tone() -> Dashboard:
         .with_panel(
             grid("Shifts", "The end of the time range, largest shift first.", sql.SHIFTS, span=9)
         )
-        .with_panel(
-            grid(
-                "Hottest threads", "By heat at the last comment.", sql.HOTTEST, span=15
-            ).data_links([DashboardLink("Open the thread").url(_TO_THREAD)])
-        )
+        .with_panel(_threads("Hottest threads", sql.HOTTEST, span=15))
     )
+
+
+def _threads(title: str, query: str, span: int) -> table.Panel:
+    panel = grid(title, "By heat at the last comment. Click one to open it.", query, span=span)
+    return panel.data_links([DashboardLink("Open the thread").url(_TO_THREAD)])
 
 
 def _thread() -> Dashboard:
     flag_at = TextBoxVariable("flag_at").label("Flag forecasts from").default_value("0.1")
     return (
         board("thread", "one thread", "24h")
-        .with_variable(queried("thread", sql.THREADS).allow_custom_value(True))
+        # A query variable would drop a linked thread that is not among its options.
+        .with_variable(TextBoxVariable("thread").label("Thread"))
         .with_variable(flag_at.current(VariableOption(True, "0.1", "0.1")))
         .annotation(marks("Alert", "red", sql.THREAD_ALERTS))
         .with_panel(grid("Thread", "As of its last comment.", sql.THREAD, span=24, height=4))
@@ -94,6 +97,7 @@ def _thread() -> Dashboard:
                 span=24,
             )
         )
+        .with_panel(_threads("Pick a thread", sql.HOTTEST_ANYWHERE, span=24))
     )
 
 

@@ -43,6 +43,7 @@ def _one_line(sql: str) -> str:
 
 def board(name: str, title: str, since: str) -> dashboard.Dashboard:
     others = dashboard.DashboardLink("Hackles").type(models.DashboardLinkType.DASHBOARDS)
+    others.build().placement = None  # type: ignore[assignment]  # the default hides the links
     return (
         dashboard.Dashboard(f"Hackles: {title}")
         .uid(f"hackles-{name}")

@@ -45,9 +45,6 @@ def _tone(columns: str) -> str:
 
 
 SUBREDDITS = "SELECT DISTINCT toString(subreddit) AS name FROM thread_summaries ORDER BY name"
-THREADS = f"""
-    SELECT thread_id FROM thread_summaries FINAL WHERE {_during("last_comment_utc")}
-    ORDER BY peak_heat DESC LIMIT 200"""
 
 _CHOSEN = f"indexOf({_NAMES}, ${{emotion:singlequote}})"
 EMOTION = _tone(f"toNullable(mean[{_CHOSEN}]) AS score, usual[{_CHOSEN}] AS baseline")
@@ -73,17 +70,23 @@ SHIFTS = f"""
         ) HAVING scored_now > 0
     ) ARRAY JOIN {_NAMES} AS emotion, totals AS total, sums_now AS sum_now
     ORDER BY abs("last 3 hours" - "week before") DESC"""
-HOTTEST = f"""
-    WITH hottest AS (
-        SELECT * FROM thread_summaries FINAL
-        WHERE {_SUBREDDIT} AND {_during("last_comment_utc")} ORDER BY heat DESC LIMIT 20
-    )
-    SELECT thread_id AS thread, title, round(hottest.heat, 1) AS heat,
-        round(peak_heat, 1) AS peak, comments, toDateTime(last_comment_utc) AS "last comment"
-    FROM hottest LEFT JOIN (
-        SELECT thread_id, text AS title FROM texts FINAL
-        WHERE {POST} AND thread_id IN (SELECT thread_id FROM hottest)
-    ) AS titles USING thread_id ORDER BY hottest.heat DESC"""
+
+
+def _hottest(where: str) -> str:
+    return f"""
+        WITH hottest AS (
+            SELECT * FROM thread_summaries FINAL
+            WHERE {where} AND {_during("last_comment_utc")} ORDER BY heat DESC LIMIT 20
+        )
+        SELECT thread_id AS thread, title, round(hottest.heat, 1) AS heat,
+            round(peak_heat, 1) AS peak, comments, toDateTime(last_comment_utc) AS "last comment"
+        FROM hottest LEFT JOIN (
+            SELECT thread_id, text AS title FROM texts FINAL
+            WHERE {POST} AND thread_id IN (SELECT thread_id FROM hottest)
+        ) AS titles USING thread_id ORDER BY hottest.heat DESC"""
+
+
+HOTTEST, HOTTEST_ANYWHERE = _hottest(_SUBREDDIT), _hottest("true")
 
 
 def _alerts(where: str) -> str:
