@@ -3,7 +3,9 @@
 import random
 
 from benchmarks.common import seconds, table
+from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.app.platforms import describe
+from hackles.app.settings import Settings
 from hackles.models.forecast.boosted import load_starter, probabilities
 from hackles.schemas.events import Kind
 from hackles.schemas.inputs import TEXT_FEATURES
@@ -40,10 +42,11 @@ def thread(shape: str, gap: float) -> list[Entry]:
     return entries
 
 
+RULES = AlertThresholds(Settings().policies()).rules(describe)
+
+
 def first_and_last(entries: list[Entry]) -> tuple[float, float]:
-    engine = Engine(
-        lambda inputs: probabilities(STARTER.forest.logits(inputs)), lambda name: 4, describe
-    )
+    engine = Engine(lambda inputs: probabilities(STARTER.forest.logits(inputs)), RULES)
     engine.load("t", [], START)
 
     def feed(start: int) -> None:

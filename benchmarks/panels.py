@@ -48,8 +48,8 @@ def fill(client, comments: int) -> None:
         "thread_summaries (thread_id, subreddit, comments, last_comment_utc, heat, peak_heat)": (
             f"thread, place, 50, time + 7200, t % 97 / 20, t % 97 / 15 {firsts}"
         ),
-        "alerts (thread_id, subreddit, at, reasons, live)": (
-            f"thread, place, time, ['a reason'], true {firsts} WHERE t % 19 = 0"
+        "alerts (thread_id, incident_id, subreddit, at, reasons, live)": (
+            f"thread, thread, place, time, ['a reason'], true {firsts} WHERE t % 19 = 0"
         ),
         "online_states (subreddit, at, state)": (
             f"""place, intDiv(time, 600) * 600, '{{"level":0.1,"drifts":0}}' {firsts}"""

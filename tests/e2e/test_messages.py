@@ -47,7 +47,7 @@ def test_from_nothing_to_a_test_alert_and_a_clean_bill(chat, reddit, tmp_path):
     answers += ["Europe/Paris", "11pm", "23:00-07:00", "id", "secret", "u/synthetic_mod", "y"]
     out, err = run("init", input="\n".join(answers).encode() + b"\n")
     assert all(hint in out.decode() for hint in ("at least one", "apprise", "should look like"))
-    assert "Test: Heating up in r/news" in json.dumps(chat.accepted[0].json)
+    assert "Test: Fight in r/news" in json.dumps(chat.accepted[0].json)
     path = tmp_path / "hackles.toml"
     assert list(tomllib.loads(path.read_text())["subreddits"]) == ["news", "france"]
     assert path.stat().st_mode & 0o077 == 0

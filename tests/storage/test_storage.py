@@ -19,6 +19,7 @@ from hackles.storage.exports import read_report
 from hackles.storage.folder import Folder, Holder
 from hackles.storage.journal import Store
 from hackles.storage.migrate import migrate
+from tests.support.hostility import give_scores
 from tests.support.records import T0, comment, post, quarrel
 from tests.support.stores import everything, rows
 from tests.support.world import play
@@ -37,7 +38,8 @@ def test_a_migration_cut_short_runs_again_and_keeps_rows(new_store):
     assert rows(store, "gaps") == [{"subreddit": "testing", "start": 1, "end": 2}]
 
 
-def test_a_format_1_store_opens_whole_and_carries_on(new_store, reader):
+def test_a_format_1_store_opens_whole_and_carries_on(new_store, reader, monkeypatch):
+    give_scores(monkeypatch)  # that format had no hostility
     source, store = play(new_store(), reader, [post(), *quarrel()]), new_store()
     client, old = store.client, f"{store.client.database}_format_1"
     client.command(f"CREATE DATABASE {old}")
@@ -50,7 +52,10 @@ def test_a_format_1_store_opens_whole_and_carries_on(new_store, reader):
         client.command(f"INSERT INTO {table} SELECT {kept} FROM {source.client.database}.{table}")
     client.command("CREATE TABLE migrations ENGINE = TinyLog AS SELECT 1::UInt32 AS version")
     migrate(client)
-    assert everything(store) == everything(source) | {"forecasts": []}
+    (alert,) = rows(source, "alerts")
+    assert (alert["kind"], alert["incident_id"]) == ("angry", "t1")
+    lacking = {"forecasts": [], "alerts": [alert | {"comment_ids": []}]}
+    assert everything(store) == everything(source) | lacking
     play(store, reader, [comment("new", time=T0 + 9000, parent="t1q3")])
     assert [row["horizon"] for row in rows(store, "forecasts") if row["id"] == "new"] == [
         0,

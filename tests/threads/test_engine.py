@@ -12,6 +12,7 @@ from hackles.schemas.events import Kind
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads import engine as engine_module
+from hackles.threads.alerts import AlertRules
 from hackles.threads.baseline import BUCKET, LEAST_SPREAD, PRIOR_COMMENTS, WINDOW, Baseline
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import feature_columns, input_matrix
@@ -61,7 +62,9 @@ def journals(draw):
 
 def new_engine():
     column = INPUTS.index("predecessors")
-    return Engine(lambda inputs: forecast_of(inputs[:, column]), lambda subreddit: 3.5, describe)
+    return Engine(
+        lambda inputs: forecast_of(inputs[:, column]), AlertRules(lambda *_: 3.5, describe=describe)
+    )
 
 
 def play(*runs, size=1000):
@@ -75,8 +78,8 @@ def play(*runs, size=1000):
                 if not engine.follows(first.thread_id, first.order):
                     known = [e for e in journal if e.thread_id == first.thread_id]
                     raised = [a for output in outputs for a in output.alerts]
-                    times = [a.at for a in raised if a.thread_id == first.thread_id]
-                    engine.load(first.thread_id, known, first.order, *times[-1:])
+                    own = [a for a in raised if a.thread_id == first.thread_id]
+                    engine.load(first.thread_id, known, first.order, own[-1:])
             engine.add(batch)
             journal += batch
             outputs += engine.run(batch[-1].at)

@@ -73,7 +73,7 @@ class Routing:
     def _make(self, subreddit: str, policy: Policy) -> list[Route]:
         place = f" of {describe(subreddit).display}" * (subreddit in self._policies.own)
         found = [
-            routes.service(url, f"Address {number} in `notify`{place}")
+            routes.service(url, f"Address {number} in `notify`{place}", policy.mention)
             for number, url in enumerate(policy.notify, 1)
         ]
         if policy.webhook:

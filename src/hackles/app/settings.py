@@ -28,6 +28,9 @@ _GOES_AT_THE_TOP = "It goes at the top of the file, above every [table]."
 _EXPECTED = {
     "quiet_hours": 'it should look like "23:00-07:00"',
     "sensitivity": 'it should be "low", "normal" or "high"',
+    "fight_sensitivity": 'it should be "low", "normal" or "high"',
+    "mention": 'it should be the id of a Discord role, like "123456789012345678", or of a Slack '
+    'user group, like "S0123ABCD"',
     "exempt": 'it should list any of "stickied", "bots" and "moderators"',
     "console_url": 'it should look like "https://mods.example.org", with no path',
     "heartbeat_url": "it should start with https:// or http://",
@@ -170,8 +173,10 @@ def _checked(values: Mapping[str, object], names: Collection[str], source: str) 
             if name in Settings.__struct_fields__:
                 advice = _GOES_AT_THE_TOP
             raise HacklesError(f"{source}: there is no setting `{name}`. {advice}")
-        if name == "sensitivity" and isinstance(value, str):
+        if name.endswith("sensitivity") and isinstance(value, str):
             checked[name] = value.strip().lower()
+        elif name == "mention" and isinstance(value, str | int):  # also as the services write it
+            checked[name] = re.sub(r"<(@&|!subteam\^)(\w+)(\|.*)?>", r"\2", str(value).strip())
         elif name in _LISTS and isinstance(value, str):
             checked[name] = list(filter(None, re.split(_LISTS[name], value.strip())))
         elif name == "console_users" and isinstance(value, str):

@@ -202,11 +202,10 @@ def subreddit_names(typed: Iterable[str]) -> list[str]:
 def _print_alert(alert: "Alert", title: str) -> None:
     from tqdm import tqdm
 
-    heading = (
-        f"ALERT {moment(alert.at)}  {describe(alert.subreddit).display}  heat {alert.heat:.1f}"
-    )
+    what = "fight" if alert.kind == "fight" else f"angry, heat {alert.heat:.1f}"
+    heading = f"ALERT {moment(alert.at)}  {describe(alert.subreddit).display}  {what}"
     lines = [
-        click.style(heading, fg="red", bold=True),
+        click.style(heading, fg="red" if alert.kind == "fight" else "yellow", bold=True),
         plain(title) or f"Thread {alert.thread_id}",
         *alert.reasons,
         alert.link,

@@ -13,7 +13,7 @@ from hackles.console.queries import Views
 from hackles.models.forecast.boosted import Starter
 from hackles.schemas.communities import Describe
 from hackles.schemas.emotions import EMOTIONS
-from hackles.schemas.incidents import Action, handling
+from hackles.schemas.incidents import Action, Incident, handling
 from hackles.schemas.policy import Policies
 from hackles.schemas.tables import Rows, rows
 from hackles.screening.review import Review
@@ -24,6 +24,8 @@ from hackles.storage.journal import Store
 HOUR, WEEK = 3600, 7 * 86_400
 MOST_THREADS, MOST_ALERTS = 50, 200
 PERIODS = 48
+_INCIDENT_FIELDS = """incident_id kind at heat reasons comment_id link probability comment_ids
+    attack_ids last_at shared handling"""
 
 
 class Api:
@@ -47,7 +49,11 @@ class Api:
         self._thresholds.refresh(now=True)
         policy = self._thresholds.policies.of
         found["subreddits"] = [
-            {"name": name, "threshold": self._thresholds.of(name), "shadow": policy(name).shadow}
+            {
+                "name": name,
+                "threshold": self._thresholds.of(name, "angry"),
+                "shadow": policy(name).shadow,
+            }
             | self._describe(name).fields()
             for name in found["subreddits"]
         ]
@@ -62,7 +68,7 @@ class Api:
     def queue(self, params: RequestParameters) -> Rows:
         alerted = self._views.alerted(params.subreddit, MOST_ALERTS)
         found = self._handled(self._views.threads(alerted))
-        return sorted(found, key=lambda thread: -thread["alert"]["at"])
+        return sorted(found, key=lambda thread: -max(one["at"] for one in thread["incidents"]))
 
     def thread(self, params: RequestParameters) -> dict[str, Any]:
         found = self._handled(self._views.threads([params.thread_id]))
@@ -89,12 +95,17 @@ class Api:
         thread, who = self.thread(params), params.name
         if not params.action or not who or who == thread["platform"]:
             raise RefusedError(422, "Send an `action`, and your name as `who`.")
-        holder = thread["handling"].claimed_by
+        about = [one for one in thread["incidents"] if one["incident_id"] == params.incident_id]
+        if params.incident_id and not about:
+            raise RefusedError(404, "This thread has no such incident.")
+        holder = (about[0] if about else thread)["handling"].claimed_by
         if params.action == "claim" and holder not in ("", who):
             raise RefusedError(409, f"{holder} has just claimed this thread.")
-        at_ms = stamp_after(one.at_ms for one in thread["actions"])
+        raised = (1000 * one["at"] for one in thread["incidents"])
+        at_ms = stamp_after([*raised, *(one.at_ms for one in thread["actions"])])
         until = self._views.clock.now() + 60 * params.minutes if params.action == "snooze" else 0
         action = Action(params.thread_id, thread["subreddit"], at_ms, who, params.action, until)
+        action.incident_id = params.incident_id
         self._incidents.add_actions([action])
         return self.thread(params)
 
@@ -133,10 +144,12 @@ class Api:
     def record(self, params: RequestParameters) -> dict[str, Any]:
         alerted = self._views.alerted(params.subreddit, MOST_ALERTS)
         actions = self._incidents.actions(alerted)
-        verdicts = Counter(handling(found).verdict for found in actions.values())
+        incidents = [one for found in self._incidents.of_threads(alerted).values() for one in found]
+        verdicts = Counter(one.handling.verdict for one in incidents)
         acted = ("locked", "removed", "removed_comment")
         return {
-            "alerts": len(alerted),
+            "alerts": len(incidents),
+            "fights": sum(one.kind == "fight" for one in incidents),
             "useful": verdicts["useful"],
             "false_alarms": verdicts["false_alarm"],
             "moderated": sum(any(one.action in acted for one in a) for a in actions.values()),
@@ -148,15 +161,22 @@ class Api:
         return [gap | {"display": self._describe(gap["subreddit"]).display} for gap in found]
 
     def _handled(self, threads: Rows) -> Rows:
-        actions, now = (
-            self._incidents.actions([t["thread_id"] for t in threads]),
-            self._views.clock.now(),
-        )
+        """A thread's own `alert` and `handling` are those of its most urgent incident."""
+        ids, now = [thread["thread_id"] for thread in threads], self._views.clock.now()
+        actions, incidents = self._incidents.actions(ids), self._incidents.of_threads(ids)
         self._thresholds.refresh()
-        for thread in threads:
-            state = handling(log := actions[thread["thread_id"]])
-            thread |= {"actions": log, "handling": state, "silenced": state.silenced(now)}
+        for id_, thread in zip(ids, threads, strict=True):
+            shown = [_shown(one, now) for one in incidents[id_]]
+            shown.sort(key=lambda one: (one["silenced"], one["kind"] != "fight", -one["at"]))
+            state = shown[0]["handling"] if shown else handling(actions[id_])
+            thread |= {"incidents": shown, "alert": shown[0] if shown else None}
+            thread |= {"actions": actions[id_], "handling": state, "silenced": state.silenced(now)}
             community = self._describe(thread["subreddit"])
-            thread |= community.fields() | {"link": community.link(thread["thread_id"])}
-            thread["threshold"] = self._thresholds.of(thread["subreddit"])
+            thread |= community.fields() | {"link": community.link(id_)}
+            thread["threshold"] = self._thresholds.of(thread["subreddit"], "angry")
         return threads
+
+
+def _shown(incident: Incident, now: int) -> dict[str, Any]:
+    fields = {name: getattr(incident, name) for name in _INCIDENT_FIELDS.split()}
+    return fields | {"silenced": incident.handling.silenced(now)}

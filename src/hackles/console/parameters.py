@@ -26,6 +26,7 @@ class RequestParameters(Struct):
     hours: Annotated[int, Meta(ge=1, le=24 * 366 * 30)] = 24
     thread_id: str = ""
     comment_id: str = ""
+    incident_id: str = ""
     action: Verb | None = None
     who: Annotated[str, Meta(max_length=40)] = ""
     minutes: Annotated[int, Meta(ge=1, le=7 * 24 * 60)] = 60

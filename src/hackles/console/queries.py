@@ -9,6 +9,7 @@ from hackles.storage.sql import CLOCK, COMMENT, PEOPLE, POST, SUBREDDIT
 
 SPARK_POINTS = 40
 MOST_COMMENTS = 50_000
+LIKELY_FIGHT = 0.5
 _THREAD = "thread_id = {thread:String}"
 _ANGER = f"emotions[{ANGER + 1}] / {UNIT}"
 _CHOSEN = "thread_id IN (SELECT thread_id FROM chosen)"
@@ -35,8 +36,10 @@ class Views(Database):
     def _threads(self, where: str, **parameters: Any) -> Rows:
         found = self._named_rows(
             f"""
-            SELECT thread_id, subreddit, comments, participants, last_comment_utc, heat, peak_heat
-            FROM thread_summaries FINAL WHERE {where} ORDER BY heat DESC LIMIT {{most:UInt32}}""",
+            SELECT thread_id, subreddit, comments, participants, last_comment_utc, heat, peak_heat,
+                fight, attacks
+            FROM thread_summaries FINAL WHERE {where}
+            ORDER BY if(fight >= {LIKELY_FIGHT}, fight, 0) DESC, heat DESC LIMIT {{most:UInt32}}""",
             **parameters,
         )
         chosen, ids = "thread_id IN {ids:Array(String)}", [row["thread_id"] for row in found]
@@ -55,19 +58,9 @@ class Views(Database):
             )""",
             ids=ids,
         )
-        alerts = self._named_rows(
-            f"SELECT thread_id, at, heat, reasons, comment_id, link FROM standing_alerts "
-            f"WHERE {chosen}",
-            ids=ids,
-        )
-        raised, courses = {alert.pop("thread_id"): alert for alert in alerts}, dict(sparks)
+        courses = dict(sparks)
         return [
-            row
-            | {
-                "title": titles.get(id_, ""),
-                "course": courses.get(id_, []),
-                "alert": raised.get(id_),
-            }
+            row | {"title": titles.get(id_, ""), "course": courses.get(id_, [])}
             for id_, row in zip(ids, found, strict=True)
         ]
 
@@ -75,7 +68,7 @@ class Views(Database):
         """Thread ids, newest alert first."""
         rows = self._query(
             f"SELECT thread_id FROM standing_alerts WHERE {SUBREDDIT} "
-            "ORDER BY at DESC LIMIT {most:UInt32}",
+            "GROUP BY thread_id ORDER BY max(at) DESC LIMIT {most:UInt32}",
             subreddit=subreddit,
             most=most,
         )
@@ -182,8 +175,8 @@ class Views(Database):
         (row,) = self._named_rows(
             f"""
             WITH chosen AS (
-                SELECT thread_id, at AS alerted FROM alerts FINAL
-                WHERE thread_id IN {{threads:Array(String)}}
+                SELECT thread_id, min(at) AS alerted FROM standing_alerts
+                WHERE thread_id IN {{threads:Array(String)}} GROUP BY thread_id
             ), following AS (
                 SELECT id, created_utc, subreddit, {_ANGER} AS anger, usual_anger
                 FROM (SELECT * FROM journal WHERE {_CHOSEN} AND {PEOPLE}) AS entry

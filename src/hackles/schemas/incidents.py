@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from hackles.schemas.communities import community_key
+from hackles.schemas.records import Alert
 
 Verb = Literal["claim", "release", "useful", "false_alarm", "snooze", "resolve", "reopen"]
 """What a person can do. A site adds locked, unlocked, removed, restored and removed_comment."""
@@ -35,10 +37,12 @@ class Action(Struct):
     until: int = 0
     """When a snooze ends."""
     comment_id: str = ""
+    incident_id: str = ""
+    """With none, it is about the whole thread."""
 
 
 class Handling(Struct):
-    """Where a thread stands with the team."""
+    """Where an incident or a thread stands with the team."""
 
     claimed_by: str = ""
     verdict: str = ""
@@ -46,9 +50,14 @@ class Handling(Struct):
     resolved: bool = False
     locked: bool = False
     removed: bool = False
+    cleared: bool = False
+    """All of a fight's attacks have been removed."""
+    closed_at: int | None = None
+    """The time of the latest verdict or resolution that still holds."""
 
     def silenced(self, now: int) -> bool:
-        return self.resolved or self.locked or self.removed or now < self.snoozed_until
+        ended = self.resolved or self.locked or self.removed or self.cleared
+        return ended or now < self.snoozed_until
 
 
 _EFFECTS: dict[str, dict[str, Any]] = {
@@ -62,34 +71,67 @@ _EFFECTS: dict[str, dict[str, Any]] = {
     "removed": {"removed": True},
     "restored": {"removed": False},
 }
+CLOSING = ("useful", "false_alarm", "resolve")
 
 
-def handling(actions: Iterable[Action]) -> Handling:
-    """From one thread's actions, oldest first."""
-    state: dict[str, Any] = {}
+def handling(actions: Iterable[Action], alert: Alert | None = None) -> Handling:
+    """From one thread's actions, oldest first: the state of this alert, or else of the thread."""
+    state, removed = Handling(), set()
     for one in actions:
-        own: dict[str, Any] = {
-            "claim": {"claimed_by": one.who},
-            "snooze": {"snoozed_until": one.until},
-        }
-        state |= (_EFFECTS | own).get(one.action, {})
-    return Handling(**state)
+        if one.action == "removed_comment":
+            removed.add(one.comment_id)
+        elif one.action == "restored_comment":
+            removed.discard(one.comment_id)
+        elif _concerns(one, alert):
+            state = _after(state, one)
+    if alert and alert.kind == "fight" and removed:
+        state.cleared = removed.issuperset(alert.attack_ids or alert.comment_ids)
+    return state
 
 
-class Incident(Struct):
-    """A thread's alert, and the thread as it stands."""
+def _concerns(action: Action, alert: Alert | None) -> bool:
+    """Closing a whole thread closes the incidents that it has by then, and no later one."""
+    if action.incident_id or not alert:
+        return action.incident_id == (alert.incident_id if alert else "")
+    return action.action not in CLOSING or action.at_ms // 1000 >= alert.at
 
-    thread_id: str
-    subreddit: str
-    title: str
-    at: int
-    alert_heat: float
-    reasons: list[str]
-    link: str
-    heat: float
-    peak_heat: float
-    last_comment_at: int
-    comments_since: int
+
+def _after(state: Handling, action: Action) -> Handling:
+    changes = dict(_EFFECTS.get(action.action, {}))
+    if action.action == "claim":
+        changes["claimed_by"] = action.who
+    elif action.action == "snooze":
+        changes["snoozed_until"] = action.until
+    elif action.action == "reopen" and state.verdict == "false_alarm":
+        changes["verdict"] = ""
+    state = replace(state, **changes)
+    if action.action in CLOSING:
+        state.closed_at = action.at_ms // 1000
+    elif not (state.verdict or state.resolved):
+        state.closed_at = None
+    return state
+
+
+class Incident(Alert, kw_only=True):
+    """An alert as it stands. A fight's reasons, probability and comments are its latest."""
+
+    handling: Handling = field(default_factory=Handling)
+    title: str = ""
+    last_at: int = 0
+    """When a fight's latest attack was written, or an angry thread's latest comment came."""
+    heat_now: float = 0.0
+    peak_heat: float = 0.0
+    comments_since: int = 0
+
+    @property
+    def peak(self) -> float:
+        """In the unit of its kind's threshold."""
+        return self.probability if self.kind == "fight" else self.peak_heat
+
+    @property
+    def urgency(self) -> tuple[bool, float]:
+        """Fights first, and then the worse."""
+        return self.kind == "fight", self.probability or self.heat_now
 
 
 class Message(Struct):
@@ -107,6 +149,10 @@ class Message(Struct):
     console_link: str = ""
     routes: list[str] = field(default_factory=list)
     """The names of those that it is owed to; none in shadow mode."""
+    incident_ids: list[str] = field(default_factory=list)
+    alert_kind: str = ""
+    attacks: int = 0
+    """These two are those of the one incident that it is about, if it is about one."""
 
 
 class Delivery(Struct):

@@ -10,9 +10,13 @@ from zoneinfo import ZoneInfo, available_timezones
 from msgspec import Meta, Struct, field
 
 from hackles.schemas.communities import community_key
+from hackles.schemas.records import AlertKind
 
 SENSITIVITIES = {"low": 1.3, "normal": 1.0, "high": 0.8}
 """What each multiplies `alert_heat` by."""
+FIGHT_THRESHOLDS = {"low": 0.8, "normal": 0.6, "high": 0.4}
+"""The probability of a fight at which each alerts."""
+Sensitivity = Literal["low", "normal", "high"]
 _CLOCK = r" *([01]?\d|2[0-3])(:[0-5]\d)? *"
 Exemption = Literal["stickied", "bots", "moderators"]
 
@@ -29,7 +33,9 @@ class Post(NamedTuple):
 
 class Policy(Struct, frozen=True, kw_only=True):
     alert_heat: Annotated[float, Meta(gt=0)] = 3.5
-    sensitivity: Literal["low", "normal", "high"] = "normal"
+    sensitivity: Sensitivity = "normal"
+    fight_sensitivity: Sensitivity | None = None
+    send_shared_anger: bool = False
     exempt: list[Exemption] = field(default_factory=lambda: ["stickied", "bots", "moderators"])
     exempt_flairs: list[str] = field(default_factory=list)
     daily_alerts: Annotated[int, Meta(ge=0)] = 5
@@ -38,6 +44,7 @@ class Policy(Struct, frozen=True, kw_only=True):
     digest_hour: Annotated[int, Meta(ge=0, le=23)] = 9
     shadow: bool = False
     notify: list[str] = field(default_factory=list)
+    mention: Annotated[str, Meta(pattern=r"^(\d{15,21}|S[A-Z0-9]{6,20})?$")] = ""
     modmail: bool = False
     webhook: Annotated[str, Meta(pattern=r"^(https?://[^/\s]\S*)?$")] = ""
     webhook_secret: str = ""
@@ -54,8 +61,9 @@ class Policy(Struct, frozen=True, kw_only=True):
             example = zones[min(near, key=lambda z: z != typed)] if near else "Europe/Paris"
             raise ValueError(f"`timezone` should be a name like {example}") from None
 
-    @property
-    def threshold(self) -> float:
+    def threshold(self, kind: AlertKind) -> float:
+        if kind == "fight":
+            return FIGHT_THRESHOLDS[self.fight_sensitivity or self.sensitivity]
         return self.alert_heat * SENSITIVITIES[self.sensitivity]
 
     def exempts(self, post: Post) -> bool:

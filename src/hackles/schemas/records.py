@@ -1,6 +1,6 @@
 """The journal's entries, and what the engine derives from them."""
 
-from typing import Final
+from typing import Final, Literal
 
 from msgspec import Struct, field
 
@@ -14,7 +14,10 @@ LABEL_HOURS: Final = 24
 TEXT_HOURS: Final = 48
 """Reddit asks that its users' content be erased within this time."""
 STALE_SECONDS: Final = 30 * 60
-"""Live, a comment older than this is context only, and raises no alert."""
+"""Live, a comment older than this is context only, and raises no angry alert."""
+STALE_FIGHT_SECONDS: Final = 6 * 3600
+"""A fight is worth hearing of for longer: its attacks stay up."""
+AlertKind = Literal["fight", "angry"]
 
 
 class Entry(Item):
@@ -52,11 +55,14 @@ class ThreadSummary(Struct, gc=False):
     last_comment_utc: int
     heat: float
     peak_heat: float
-    alerted: bool
+    incident_ids: list[str]
     tone: list[float]
     """The mean of each emotion; NaN if no comment has any."""
     entries: int
     """How many of the thread's journal entries were known. More replaces fewer."""
+    fight: float = 0.0
+    """The highest probability of a fight that it has had."""
+    attacks: int = 0
 
 
 class Alert(Struct):
@@ -66,9 +72,33 @@ class Alert(Struct):
     heat: float
     reasons: list[str]
     comment_id: str
-    """The angriest of the recent comments."""
+    """The one that the link opens: a fight's most hostile, or the worst of the recent ones."""
     link: str
     entries: int
+    incident_id: str
+    kind: AlertKind
+    probability: float = 0.0
+    """That it is a fight."""
+    comment_ids: list[str] = field(default_factory=list)
+    """Those that it rests on, oldest first. The last raised it."""
+    attack_ids: list[str] = field(default_factory=list)
+    """Those among them that are attacks, and not merely rude."""
+    last_attack_at: int = 0
+    shared: bool = False
+    """The anger is not at each other."""
+    thread_link: str = ""
+    """It takes the place of `link` if that comment is forgotten."""
+    live: bool = False
+    """Known once it is stored. A live alert stands, whatever is learnt of its thread later."""
+
+
+FIGHT_STATE: Final = ("reasons", "probability", "comment_ids", "attack_ids", "last_attack_at")
+"""The fields of an alert that change as its fight goes on."""
+
+
+def incident_id(thread_id: str, kind: AlertKind, number: int) -> str:
+    """A thread's first angry alert bears the thread's own id, as stored messages expect."""
+    return thread_id if (kind, number) == ("angry", 1) else f"{thread_id}-{kind}-{number}"
 
 
 class Checkpoint(Struct):

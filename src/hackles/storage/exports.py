@@ -36,7 +36,8 @@ EXPORTS = {
     "threads": f"""
         SELECT thread_id, subreddit, title, comments, participants,
             nullIf(last_comment_utc, 0) AS last_comment_utc,
-            round(heat, 3) AS heat, round(peak_heat, 3) AS peak_heat, {_means("tone")}
+            round(heat, 3) AS heat, round(peak_heat, 3) AS peak_heat, {_means("tone")},
+            round(fight, 3) AS fight, attacks
         FROM thread_summaries FINAL {_TITLES} WHERE comments > 0 ORDER BY thread_id""",
     "features": f"""
         SELECT id, thread_id, horizon, at,
@@ -45,11 +46,14 @@ EXPORTS = {
             {", ".join(_means(f"{name}_tone", f"{name}_") for name in _SETS.split())}
         FROM snapshots AS s FINAL ORDER BY thread_id, id, horizon""",
     "alerts": f"""
-        SELECT thread_id, subreddit, at, reasons, round(heat, 3) AS heat, title, comment_id, link
-        FROM standing_alerts {_TITLES} ORDER BY at, thread_id""",
+        SELECT thread_id, subreddit, at, reasons, round(heat, 3) AS heat, title, comment_id, link,
+            kind, incident_id, if(kind = 'fight', round(a.probability, 3), NULL) AS probability,
+            comment_ids, shared
+        FROM standing_alerts AS a {_TITLES} ORDER BY at, thread_id, incident_id""",
     "actions": """
         SELECT thread_id, subreddit, intDiv(at_ms, 1000) AS at, who, action,
-            nullIf(a.until, 0) AS until, nullIf(a.comment_id, '') AS comment_id
+            nullIf(a.until, 0) AS until, nullIf(a.comment_id, '') AS comment_id,
+            nullIf(a.incident_id, '') AS incident_id
         FROM actions AS a FINAL ORDER BY at_ms""",
     "dead-letters": "SELECT source, reason FROM dead_letters FINAL ORDER BY length(source), source",
     "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
@@ -62,9 +66,11 @@ STATUS = {
         FROM checkpoints FINAL""",
     "subreddits": """
         SELECT subreddit, count() AS threads, sum(t.comments) AS comments,
-            countIf(thread_id IN (SELECT thread_id FROM standing_alerts)) AS alerts,
+            sum(raised) AS alerts,
             max(last_comment_utc) AS last_comment_utc
-        FROM thread_summaries AS t FINAL WHERE t.comments > 0
+        FROM thread_summaries AS t FINAL LEFT JOIN (
+            SELECT thread_id, count() AS raised FROM standing_alerts GROUP BY thread_id
+        ) AS counted USING thread_id WHERE t.comments > 0
         GROUP BY subreddit ORDER BY comments DESC, subreddit""",
     "models": f"""
         SELECT emotion_model AS name, count() AS comments FROM journal FINAL

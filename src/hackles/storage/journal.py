@@ -1,12 +1,13 @@
 """Everything that a shard reads and writes. Every write is safe to repeat."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from clickhouse_connect.driver import Client
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas import erasure
@@ -14,10 +15,10 @@ from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.policy import Post
-from hackles.schemas.records import HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
+from hackles.schemas.records import FIGHT_STATE, HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
 from hackles.storage.database import Columns, Database, parts
 from hackles.storage.folder import Folder
-from hackles.storage.sql import COMMENT, PEOPLE, POST, VALUES
+from hackles.storage.sql import ALERT, COMMENT, PEOPLE, POST, VALUES
 
 _ENTRY = ", ".join(Entry.__struct_encode_fields__)
 _THREADS_AT_ONCE = 500
@@ -140,10 +141,13 @@ class Store(Database):
         )
         return dict(rows)
 
-    def alerted(self, thread_ids: Collection[str]) -> dict[str, int]:
-        """The time of each thread's alert; 0 for a live one, which nothing can come before."""
-        sql = f"SELECT thread_id, if(live, 0, at) FROM standing_alerts WHERE thread_id IN {VALUES}"
-        return dict(self._query_each(sql, thread_ids))
+    def alerts(self, thread_ids: Collection[str]) -> dict[str, list[Alert]]:
+        """By thread, oldest first."""
+        found = defaultdict(list)
+        sql = f"SELECT {ALERT} FROM standing_alerts WHERE thread_id IN {VALUES} ORDER BY at"
+        for row in self._query_each(sql, thread_ids):
+            found[row[0]].append(Alert(*row))
+        return found
 
     def posts(self, thread_ids: Collection[str]) -> dict[str, Post]:
         chosen = f"thread_id IN {{threads:Array(String)}} AND {POST}"
@@ -207,8 +211,16 @@ class Store(Database):
         self._add("thread_summaries", threads)
 
     def add_alerts(self, alerts: Sequence[Alert], live: bool) -> None:
-        rows = [(*astuple(alert), live, self.precedence(alert.entries, live)) for alert in alerts]
-        self._insert("alerts", (*Alert.__struct_fields__, "live", "precedence"), rows)
+        rows = [
+            (*astuple(replace(alert, live=live)), self.precedence(alert.entries, live))
+            for alert in alerts
+        ]
+        self._insert("alerts", (*Alert.__struct_fields__, "precedence"), rows)
+
+    def add_fight_updates(self, updates: Sequence[Alert]) -> None:
+        names = ("thread_id", "incident_id", "at", "entries", *FIGHT_STATE)
+        rows = [(*attrgetter(*names)(update), len(update.comment_ids)) for update in updates]
+        self._insert("fight_updates", (*names, "size"), rows)
 
     def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None:
         rows = [(*astuple(letter), self.clock.now()) for letter in letters]

@@ -2,6 +2,7 @@
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.events import Kind
+from hackles.schemas.records import Alert
 
 COMMENT = f"kind = {Kind.COMMENT.value}"
 POST = f"kind = {Kind.POST.value}"
@@ -9,6 +10,7 @@ KEY = "lower(subreddit)"
 """As `community_key`, for comparing with names that a user typed."""
 SUBREDDIT = f"({{subreddit:String}} = '' OR {KEY} = lower({{subreddit:String}}))"
 SUBREDDITS = f"(empty({{subreddits:Array(String)}}) OR {KEY} IN {{subreddits:Array(String)}})"
+ALERT = ", ".join(Alert.__struct_fields__)
 TEXT = "if((erased OR state != 'present') AND empty(text), NULL, text)"
 VALUES = "{values:Array(String)}"
 """See `Database._query_each`."""

@@ -9,10 +9,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from hackles.schemas.communities import Describe, without_site
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.models import Inputs, Numbers
 from hackles.schemas.records import HORIZONS, Alert, Entry, ThreadSummary
+from hackles.threads.alerts import SILENT, AlertRules, ThreadAlerts
 from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import Thread, summarise
 
@@ -21,13 +21,15 @@ RESIDENT_ENTRIES = 40_000
 """Idle threads are evicted, longest idle first, while the engine holds more entries than this."""
 OUTPUT_SNAPSHOTS = 20_000
 _TIMER = 0  # sorts before any entry of the same second
-_Step = tuple[Thread, Entry | None, Snapshot]
-"""A comment's arrival or, with no entry, a timer."""
+_Step = tuple[Thread, Entry | None, Snapshot | None]
+"""A comment's arrival; with no entry, a timer; with no snapshot, a post."""
 
 
 class Output(Struct):
     snapshots: list[Snapshot] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
+    fight_updates: list[Alert] = field(default_factory=list)
+    """Fights that have had their alert, as they stand after another hostile comment."""
     threads: list[ThreadSummary] = field(default_factory=list)
 
 
@@ -38,14 +40,9 @@ class Engine:
     was known before its time, however the entries were batched.
     """
 
-    def __init__(
-        self,
-        forecast: Callable[[Inputs], Numbers],
-        threshold: Callable[[str], float],
-        describe: Describe = without_site,
-    ) -> None:
-        """`forecast` gives probabilities, and `threshold` a subreddit's heat for an alert."""
-        self._forecast, self._threshold, self._describe = forecast, threshold, describe
+    def __init__(self, forecast: Callable[[Inputs], Numbers], rules: AlertRules = SILENT) -> None:
+        """`forecast` gives each row's probability of splitting the votes."""
+        self._forecast, self._rules = forecast, rules
         self._threads: OrderedDict[str, Thread] = OrderedDict()
         self._resident = 0
         self._queue: list[tuple[Any, ...]] = []
@@ -60,31 +57,37 @@ class Engine:
         return thread_id in self._threads
 
     def load(
-        self, thread_id: str, entries: Iterable[Entry], emit_from: Order, alerted_at: int = FOREVER
+        self,
+        thread_id: str,
+        entries: Iterable[Entry],
+        emit_from: Order,
+        alerts: Iterable[Alert] = (),
     ) -> None:
         """Rebuild a thread. Entries from `emit_from` on are queued, to be emitted when reached.
 
         Timers later than the last entry before it are set again, whether they have fired or not.
-        `alerted_at` is the time of its stored alert. Only that, and not what the rebuild finds
-        under today's threshold, uses up the thread's one alert.
+        Only its stored `alerts` count as raised, and not what the rebuild would find under
+        today's thresholds. Replayed ones from `emit_from` on are raised anew, if they still are.
         """
         if replaced := self._threads.pop(thread_id, None):
             self._resident -= replaced.entries
-        thread = self._threads[thread_id] = Thread(thread_id)
         ordered = sorted(entries, key=attrgetter("order"))
         past = [entry for entry in ordered if entry.order < emit_from]
+        # Within the second of `emit_from`, an alert is past if the comment that raised it is.
+        tied = {entry.id for entry in past if entry.at == emit_from[0]}
+        raised = [
+            a
+            for a in alerts
+            if a.live or a.at < emit_from[0] or tied.intersection(a.comment_ids[-1:])
+        ]
+        thread = self._threads[thread_id] = Thread(thread_id, ThreadAlerts(self._rules, raised))
         thread.entries = len(past)
         self._resident += len(past)
         steps: list[_Step] = []
         for entry in past:
-            if snapshot := thread.apply(entry):
-                steps.append((thread, entry, snapshot))
+            steps.append((thread, entry, thread.apply(entry)))
             self._set_timers(thread, entry, after=past[-1].at)
-        self._heat(steps, alert_from=0)
-        # Within the second of `emit_from`, only the rebuild can tell on which side the alert lies.
-        thread.alerted = alerted_at < emit_from[0] or (
-            alerted_at == emit_from[0] and thread.alerted
-        )
+        self._judge(steps, now=FOREVER)
         self.add(ordered[len(past) :])
 
     def add(self, entries: Iterable[Entry]) -> None:
@@ -96,14 +99,14 @@ class Engine:
             self._resident += 1
             heappush(self._queue, (*entry.order, next(self._ticket), thread, entry))
 
-    def run(self, until: int, alert_from: int = 0) -> Iterator[Output]:
+    def run(self, until: int, live: bool = False) -> Iterator[Output]:
         """Everything queued up to and including `until`, in parts of bounded size.
 
-        Entries before `alert_from` raise no alert.
+        If `live`, entries that are stale by then raise no alert.
         """
         queue, threads = self._queue, self._threads
         steps: list[_Step] = []
-        changed = {}
+        changed, now = {}, until if live else 0
         while queue and queue[0][0] <= until:
             work = heappop(queue)
             thread: Thread = work[-2]
@@ -113,32 +116,33 @@ class Engine:
             if work[1] == _TIMER:
                 steps.append((thread, None, thread.snapshot(*work[-1])))
             else:
-                if snapshot := thread.apply(entry := work[-1]):
-                    steps.append((thread, entry, snapshot))
+                steps.append((thread, entry := work[-1], thread.apply(entry)))
                 self._set_timers(thread, entry, after=entry.at)
                 changed[thread.id] = thread
             if len(steps) >= OUTPUT_SNAPSHOTS:
-                yield self._heat(steps, alert_from)
+                yield self._judge(steps, now)
                 steps = []
-        output = self._heat(steps, alert_from)
+        output = self._judge(steps, now)
         output.threads = summarise([t for t in changed.values() if t.applied == t.entries])
         self._evict()
         yield output
 
-    def _heat(self, steps: list[_Step], alert_from: int) -> Output:
+    def _judge(self, steps: list[_Step], now: int) -> Output:
         """A second pass in the same order, so that all its arrivals are forecast in one call."""
-        output, arrivals = Output(), [snapshot for _, entry, snapshot in steps if entry]
+        output, arrivals = Output(), [snapshot for _, e, snapshot in steps if e and snapshot]
         forecasts = iter(self._forecast(input_matrix(arrivals)).tolist() if arrivals else ())
         for thread, entry, snapshot in steps:
             if entry:
-                snapshot.may_alert = thread.heat.add(entry, next(forecasts))
-                if entry.backfilled_at:
+                raised = thread.alerts.add(entry, next(forecasts) if snapshot else None, now)
+                output.alerts += map(thread.stamped, raised.alerts)
+                if raised.update:
+                    output.fight_updates.append(thread.stamped(raised.update))
+                if not snapshot or entry.backfilled_at:
                     continue
-                fresh = snapshot.may_alert and not thread.alerted and entry.at >= alert_from
-                if fresh and thread.heat.value >= self._threshold(thread.subreddit):
-                    output.alerts.append(thread.alert(entry, self._describe(thread.subreddit)))
-            snapshot.heat = thread.heat.value
-            output.snapshots.append(snapshot)
+                snapshot.may_alert = raised.may_alert
+            if snapshot:
+                snapshot.heat = thread.alerts.heat.value
+                output.snapshots.append(snapshot)
         return output
 
     def _set_timers(self, thread: Thread, entry: Entry, after: int) -> None:

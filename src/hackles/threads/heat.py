@@ -1,9 +1,11 @@
 """How far a thread stands above what is usual in its subreddit, in anger and in forecasts."""
 
+from bisect import bisect_left
 from math import exp, sqrt
 from typing import NamedTuple
 
 from hackles.formatting import duration
+from hackles.schemas.communities import Community
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.inputs import HEAD_SPREAD, TOPIC
 from hackles.schemas.records import Entry
@@ -15,6 +17,7 @@ ANGER_WEIGHT, FORECAST_WEIGHT, TOPIC_WEIGHT = 0.65, 0.2, 0.2
 ANGRY = 1.0  # standard deviations above the usual
 RECENT = 12
 FEWEST_ANGRY = 3
+AT_ODDS = 0.2  # mean rudeness of the angry comments; below it, the anger is at somebody else
 
 
 def usual_forecast(usual_topic: float) -> float:
@@ -33,6 +36,7 @@ class RecentComment(NamedTuple):
     anger: float
     angry: bool
     times_usual_forecast: float
+    rudeness: float | None
 
 
 class Heat:
@@ -42,12 +46,20 @@ class Heat:
     and with time. In an ordinary thread, heat stays within a few units of zero.
     """
 
-    __slots__ = ("_recent", "_squares", "_sum", "_time", "peak", "value")
+    __slots__ = ("_peaks", "_recent", "_squares", "_sum", "_time", "value")
 
     def __init__(self) -> None:
-        self.value = self.peak = self._sum = self._squares = 0.0
+        self.value = self._sum = self._squares = 0.0
         self._time = 0
         self._recent: list[RecentComment] = []
+        self._peaks = [(0, 0.0)]
+
+    @property
+    def peak(self) -> float:
+        return self._peaks[-1][1]
+
+    def peak_before(self, time: int) -> float:
+        return self._peaks[max(0, bisect_left(self._peaks, (time,)) - 1)][1]
 
     def add(self, comment: Entry, forecast: float) -> bool:
         """Whether it may raise an alert: it is angry, and the anger is not one person's alone.
@@ -69,9 +81,11 @@ class Heat:
         self._sum = self._sum * decay + z
         self._squares = self._squares * decay * decay + 1
         self.value = self._sum / sqrt(self._squares + DOUBT)
-        self.peak = max(self.peak, self.value)
+        if self.value > self.peak:
+            self._peaks.append((comment.at, self.value))
+        rudeness = comment.score("rudeness")
         self._recent.append(
-            RecentComment(comment.id, comment.author, self._time, anger, angry, times)
+            RecentComment(comment.id, comment.author, self._time, anger, angry, times, rudeness)
         )
         del self._recent[:-RECENT]
         if not angry:
@@ -79,8 +93,13 @@ class Heat:
         authors = [one.author for one in self._recent if one.angry]
         return len(authors) >= FEWEST_ANGRY and len(set(authors)) > 1
 
-    def explain(self, comment: Entry, community: str) -> tuple[list[str], str]:
-        """Reasons, and the angriest recent comment's id."""
+    def is_shared(self) -> bool:
+        """Whether those who are angry are civil to each other."""
+        known = [one.rudeness for one in self._recent if one.angry and one.rudeness is not None]
+        return sum(known) < AT_ODDS * len(known)
+
+    def explain(self, comment: Entry, community: Community) -> tuple[list[str], str, list[str]]:
+        """Reasons, the worst recent comment's id, and the ids of the angry ones."""
         recent = self._recent
         angry = [one for one in recent if one.angry]
         people = len({one.author for one in angry})
@@ -88,9 +107,13 @@ class Heat:
         reasons = [
             f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
             f"in {duration(angry[-1].created_utc - angry[0].created_utc)}",
-            f"Anger averages {mean:.2f} in them; {comment.usual_anger:.2f} is usual in {community}",
+            f"Anger averages {mean:.2f} in them; "
+            f"{comment.usual_anger:.2f} is usual in {community.display}",
         ]
         times = sum(one.times_usual_forecast for one in recent) / len(recent)
-        if times >= 1.5:
+        if self.is_shared():
+            reasons.append("The anger seems to be at something else, and not at each other")
+        elif times >= 1.5 and community.has_votes:
             reasons.append(f"They are {times:.1f} times as likely as usual to split the votes")
-        return reasons, max(angry, key=lambda one: one.anger).id
+        worst = max(angry, key=lambda one: one.anger + 2 * (one.rudeness or 0))
+        return reasons, worst.id, [one.id for one in angry]

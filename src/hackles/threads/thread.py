@@ -1,11 +1,10 @@
-"""One discussion: its two tables and its heat."""
+"""One discussion: its two tables, its heat, its fights and its alerts."""
 
-from hackles.schemas.communities import Community
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.records import Alert, Entry, ThreadSummary
+from hackles.threads.alerts import ThreadAlerts
 from hackles.threads.context import Context
 from hackles.threads.features import Snapshot
-from hackles.threads.heat import Heat
 from hackles.threads.positions import Positions
 from hackles.threads.tone import FEATURES_SHIFT, means, size, tone_of
 from hackles.threads.tree import Tree
@@ -17,11 +16,10 @@ class Thread:
     """A function of its entries alone, applied in `Entry.order`."""
 
     __slots__ = (
-        "alerted",
+        "alerts",
         "applied",
         "context",
         "entries",
-        "heat",
         "id",
         "last",
         "positions",
@@ -30,18 +28,17 @@ class Thread:
         "tree",
     )
 
-    def __init__(self, thread_id: str) -> None:
+    def __init__(self, thread_id: str, alerts: ThreadAlerts) -> None:
         self.id, self.subreddit = thread_id, ""
-        self.positions, self.tree, self.heat = Positions(), Tree(), Heat()
+        self.positions, self.tree, self.alerts = Positions(), Tree(), alerts
         self.context = Context()
         self.last = START
-        self.alerted = False
         self.applied = 0
         self.entries = 0  # applied or not
         self.scheduled = 0  # its entries and timers in the engine's queue
 
     def apply(self, entry: Entry) -> Snapshot | None:
-        """To all but the heat. Returns a comment's snapshot on arrival."""
+        """To all but its alerts. Returns a comment's snapshot on arrival."""
         self.last, self.subreddit = entry.order, entry.subreddit
         self.applied += 1
         if entry.kind == Kind.POST:
@@ -56,13 +53,9 @@ class Thread:
         self.context.add(entry, text_features, tone >> FEATURES_SHIFT, siblings, self.positions)
         return self.snapshot(entry.id, len(self.positions) - 1, 0, entry.at)
 
-    def alert(self, entry: Entry, community: Community) -> Alert:
-        """Uses up the thread's one alert."""
-        self.alerted = True
-        reasons, angriest = self.heat.explain(entry, community.display)
-        link = community.link(self.id, angriest)
-        heat = self.heat.value
-        return Alert(self.id, self.subreddit, entry.at, heat, reasons, angriest, link, self.entries)
+    def stamped(self, alert: Alert) -> Alert:
+        alert.entries = self.entries
+        return alert
 
     def snapshot(self, comment_id: str, position: int, horizon: int, at: int) -> Snapshot:
         before, tone_before = self.positions.predecessors(position)
@@ -109,11 +102,13 @@ def summarise(threads: list[Thread]) -> list[ThreadSummary]:
             len(thread.positions),
             thread.positions.authors,
             thread.positions.last_time,
-            thread.heat.value,
-            thread.heat.peak,
-            thread.alerted,
+            thread.alerts.heat.value,
+            thread.alerts.heat.peak,
+            sorted(thread.alerts.raised),
             tone,
             thread.entries,
+            thread.alerts.fights.peak,
+            thread.alerts.fights.attacks,
         )
         for thread, tone in zip(threads, tones, strict=True)
     ]

@@ -5,61 +5,14 @@ import pytest
 from hackles.agents.alerting.alerter import DAY, HOUR, Alerter
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.moderation import ModerationPoller
-from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.app.platforms import describe
-from hackles.schemas.events import Batch
-from hackles.schemas.incidents import Action, Scope, handling
-from hackles.schemas.records import Checkpoint
+from hackles.schemas.incidents import Scope, handling
 from hackles.streams.reddit.client import Reddit
-from tests.support.records import ANGRY, batches, comment, post, quarrel
+from tests.support.records import ANGRY, comment, post, quarrel
 from tests.support.stores import rows
-from tests.support.world import open_shard, policies
-
-NOON = 1_700_049_600  # UTC
-WATCH = Scope(shard="watch")
-
-
-class Team:
-    """A live shard and an alerter, on a clock that the test moves."""
-
-    def __init__(self, store, reader, **settings):
-        self.store, self.incidents, self.policies = (
-            store,
-            Incidents(store.client),
-            policies(**settings),
-        )
-        self._shard = open_shard(store, reader, Checkpoint("watch", live=True), **settings)
-
-    def see(self, records, tick=0):
-        (batch,) = batches(records, 10**6) or [Batch([], tick)]
-        self._shard.process(batch)
-
-    def flare(self, thread, time, size=4, **more):
-        """After calm comments elsewhere, so that flares do not become the usual."""
-        calm = [comment(f"{thread}c{n}", f"{thread}calm", time - 1, **more) for n in range(60)]
-        self.see(calm + quarrel(thread, time, size, **more))
-
-    def told(self, now):
-        """A new alerter each time: it must remember by the store alone."""
-        self.see([], now)
-        alerter = Alerter(
-            self.incidents,
-            AlertThresholds(self.policies),
-            MessageWriter("http://c", describe),
-            lambda _: [],
-            WATCH,
-        )
-        return [(message.kind, *message.thread_ids) for message in alerter.run(now)]
-
-    def do(self, thread, action, now, until=0):
-        self.incidents.add_actions([Action(thread, "testing", 1000 * now, "mod", action, until)])
-
-
-@pytest.fixture
-def team(new_store, reader):
-    return lambda **settings: Team(new_store(), reader, **settings)
+from tests.support.team import NOON, WATCH
 
 
 def worsen(team, thread, time):
@@ -80,18 +33,19 @@ def test_one_message_and_a_second_only_if_it_gets_clearly_worse(team):
 
 
 @pytest.mark.parametrize("action", ["resolve", "false_alarm", "locked", "removed", "snooze"])
-def test_a_thread_that_is_dealt_with_is_silent(team, action):
+def test_a_thread_that_is_dealt_with_is_silent_unless_it_flares_anew(team, action):
     team = team()
     team.flare("a", NOON)
     team.told(NOON + 10)
     team.do("a", action, NOON + 20, until=NOON + 900)
     worsen(team, "a", NOON + 800)
-    assert team.told(NOON + 830) == []
+    flared = action in ("resolve", "false_alarm")
+    assert [m.id for m in team.messages(NOON + 830)] == ["alert-a-angry-2"] * flared
     assert team.told(NOON + 901) == [("worse", "a")] * (action == "snooze")
 
 
 def test_the_budget_goes_to_the_worst_and_the_rest_to_one_digest(team):
-    team = team(daily_alerts=2)
+    team = team(daily_alerts=3)
     for thread, size in {"a": 4, "b": 12, "c": 5, "d": 8}.items():
         team.flare(thread, NOON, size)
     assert team.told(NOON + 20) == [("alert", "b"), ("alert", "d")]
@@ -141,18 +95,6 @@ def test_exemptions_and_a_subreddits_own_settings(team, fields, settings, alerts
     team = team(**settings)
     team.see([post(time=NOON - 9, **fields), *quarrel(time=NOON)])
     assert len(rows(team.store, "alerts")) == alerts
-
-
-def test_verdicts_move_only_their_subreddits_threshold_and_no_label(team):
-    team = team()
-    for number in range(4):
-        team.do(f"t{number}", "false_alarm", NOON)
-    team.do("t0", "useful", NOON + 1)
-    thresholds = AlertThresholds(policies(sensitivity="low"), team.incidents)
-    thresholds.refresh()
-    assert thresholds.of("Testing") == pytest.approx(3.5 * 1.3 * 1.04**3 * 0.98)
-    assert thresholds.of("other") == pytest.approx(3.5 * 1.3)
-    assert rows(team.store, "labels") == []
 
 
 def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):

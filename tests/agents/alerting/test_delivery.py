@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hackles.agents.alerting import notifier as notifier_module
+from hackles.agents.alerting import routes
 from hackles.agents.alerting.messages import MessageWriter, defused
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.store import Incidents
@@ -26,7 +27,8 @@ from tests.support.records import T0, eventually
 
 TITLE = "@everyone <!channel> <@123> [click](https://a.example) **bold** u/someone " + "😀" * 300
 LINK = "https://www.reddit.com/r/testing/comments/t1/_/c1/?context=3"
-INCIDENT = Incident("t1", "testing", TITLE, T0, 4.0, ["It is angry"], LINK, 4.0, 4.0, T0, 0)
+INCIDENT = Incident("t1", "testing", T0, 4.0, ["It is angry"], "c1", LINK, 9, "t1", "angry")
+INCIDENT.title = TITLE
 WRITER = MessageWriter("http://127.0.0.1:8470", describe)
 LIVE_MARKUP = re.compile(r"@|<|\]\(|\*|://a|\bu/")
 
@@ -78,6 +80,29 @@ def test_every_route_gets_a_safe_message_with_both_links(chat, reddit, monkeypat
         == "sha256=" + hmac.new(SECRET.encode(), signed, "sha256").hexdigest()
     )
     assert hook.headers["X-Hackles-Id"] == hook.json["id"] == "alert-t1"
+
+
+@pytest.mark.parametrize(
+    ("typed", "discord", "slack"),
+    [
+        (123456789012345678, "<@&123456789012345678> ", ""),
+        (" <@&123456789012345678>", "<@&123456789012345678> ", ""),
+        ("<!subteam^S0123ABCD|mods>", "", "<!subteam^S0123ABCD> "),
+    ],
+)
+def test_only_the_teams_role_is_pinged_and_not_by_a_digest(monkeypatch, typed, discord, slack):
+    sent = []
+    monkeypatch.setattr(routes, "_post", lambda url, json, **_: sent.append(json))
+    addresses = [
+        f"https://discord.com/api/webhooks/{'1' * 18}/{'a' * 68}",
+        f"https://hooks.slack.com/services/T{'0' * 8}/B{'0' * 8}/{'a' * 24}",
+    ]
+    for message in WRITER.alert(INCIDENT, T0), WRITER.digest([INCIDENT], datetime(2026, 1, 1), T0):
+        for route in Routing(load_settings(notify=addresses, mention=typed)).of("testing"):
+            route.send(message)
+    texts = [body.get("content") or body["text"] for body in sent]
+    assert ["".join(re.findall("<.*?> ", text)) for text in texts] == [discord, slack, "", ""]
+    assert sent[0]["allowed_mentions"].get("roles", []) == re.findall(r"\d+", discord)
 
 
 def test_routes_go_by_subreddit_and_shadow_mode_has_none():

@@ -1,6 +1,7 @@
 """The wording of messages. They link to comments, and quote none."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -29,34 +30,47 @@ class MessageWriter(NamedTuple):
 
     def alert(self, incident: Incident, now: int) -> Message:
         lines = [f"{reason}." for reason in incident.reasons]
-        if now - incident.at >= 300:
+        if incident.kind == "fight":
+            lines.append(_latest_attack(incident, now))
+        elif now - incident.at >= 300:
             lines.insert(0, f"It began {duration(now - incident.at)} ago:")
-            lines.append(f"Its heat is now {incident.heat:.1f}.")
-        return self._about(incident, Message("", "alert", "", now, "Heating up", "\n".join(lines)))
+            lines.append(f"Its heat is now {incident.heat_now:.1f}.")
+        subject = "Fight" if incident.kind == "fight" else "Angry thread"
+        return self._about(incident, Message("", "alert", "", now, subject, "\n".join(lines)))
 
     def worse(self, incident: Incident, told: Message, now: int) -> Message:
-        text = (
-            f"Its heat has risen from {told.heat:.1f} to {incident.heat:.1f} in "
-            f"{duration(now - told.at)}; 0 is usual in "
-            f"{self.describe(incident.subreddit).display}. "
-            f"{counted(incident.comments_since, 'comment')} since the alert.\n"
-            "This is the last message about it."
-        )
-        return self._about(incident, Message("", "worse", "", now, "Getting worse", text))
+        if incident.kind == "fight":
+            subject = "Fight getting worse"
+            change = f"{incident.reasons[0]}.\n{_latest_attack(incident, now)}"
+        else:
+            subject = "Angry thread getting worse"
+            community = self.describe(incident.subreddit).display
+            change = (
+                f"Its heat has risen from {told.heat:.1f} to {incident.heat_now:.1f} in "
+                f"{duration(now - told.at)}; 0 is usual in {community}. "
+                f"{counted(incident.comments_since, 'comment')} since the alert."
+            )
+        text = f"{change}\nThis is the last message about it."
+        return self._about(incident, Message("", "worse", "", now, subject, text))
 
     def digest(self, held: Sequence[Incident], day: datetime, now: int) -> Message:
         subreddit, link = held[0].subreddit, f"{self.console}/queue"
-        text, shown = "Held back by the daily budget or by quiet hours, hottest first:\n\n", 0
+        text, shown = "These got no message of their own. The worst come first:\n\n", 0
         for incident in held:
-            entry = f"Heat {incident.peak_heat:.1f}: {_title(incident, 80)}\n{incident.link}\n\n"
+            entry = f"{_label(incident)}: {_title(incident, 80)}\n{incident.link}\n\n"
             if _size(text + entry + link) > LONGEST_TEXT - 60:
                 break
             text, shown = text + entry, shown + 1
         text += f"And {len(held) - shown:,} more.\n" * (shown < len(held)) + f"Console: {link}"
-        subject = f"Digest for {self.describe(subreddit).display}: "
-        subject += counted(len(held), "more heated thread")
-        id_, threads = f"digest-{subreddit}-{day:%Y-%m-%d}", [i.thread_id for i in held]
-        return Message(id_, "digest", subreddit, now, subject, text, threads, console_link=link)
+        kinds = Counter("fight" if one.kind == "fight" else "angry thread" for one in held)
+        subject = f"Digest for {self.describe(subreddit).display}: " + " and ".join(
+            counted(number, noun) for noun, number in kinds.items()
+        )
+        id_ = f"digest-{subreddit}-{day:%Y-%m-%d}"
+        message = Message(id_, "digest", subreddit, now, subject, text, console_link=link)
+        message.thread_ids = list(dict.fromkeys(one.thread_id for one in held))
+        message.incident_ids = [one.incident_id for one in held]
+        return message
 
     def tone(self, subreddit: str, comments: int, mean: float, usual: float, now: int) -> Message:
         link = f"{self.console}/tone?subreddit={quote(subreddit, safe='')}"
@@ -69,33 +83,47 @@ class MessageWriter(NamedTuple):
         return Message(id_, "tone", subreddit, now, subject, text, console_link=link)
 
     def test(self, subreddit: str, now: int) -> Message:
-        community = self.describe(subreddit)
         reasons = [
-            "5 of the last 12 comments are angry, from 3 people in 9 minutes",
-            f"Anger averages 0.41 in them; 0.08 is usual in {community.display}",
+            "Two people have traded 4 attacks in 9 minutes",
+            "Hackles is 90% sure that this is a fight",
         ]
-        title, link = "A synthetic thread, to test alerts", community.address
-        sample = Incident("", subreddit, title, now, 4.2, reasons, link, 4.2, 4.2, now, 0)
+        link = self.describe(subreddit).address
+        sample = Incident("", subreddit, now, 0, reasons, "", link, 0, "", "fight", last_at=now)
+        sample.title, sample.attack_ids = "A synthetic thread, to test alerts", [""] * 4
         message = self.alert(sample, now)
-        message.id, message.kind, message.subject = (
-            f"test-{now}",
-            "test",
-            f"Test: {message.subject}",
-        )
-        message.thread_ids = []
+        message.id, message.kind = f"test-{now}", "test"
+        message.subject = f"Test: {message.subject}"
+        message.thread_ids, message.incident_ids = [], []
         return message
 
     def _about(self, incident: Incident, message: Message) -> Message:
-        thread = incident.thread_id
-        message.id, message.subreddit = f"{message.kind}-{thread}", incident.subreddit
-        message.thread_ids, message.heat, message.link = [thread], incident.heat, incident.link
+        thread, id_ = incident.thread_id, incident.incident_id
+        message.id, message.subreddit = f"{message.kind}-{id_}", incident.subreddit
+        message.thread_ids, message.incident_ids = [thread], [id_]
+        message.alert_kind, message.attacks = incident.kind, len(incident.attack_ids)
+        message.heat, message.link = incident.heat_now, incident.link
         message.console_link = f"{self.console}/thread/{thread}" if thread else self.console
+        if id_ != thread:
+            message.console_link += f"?incident={quote(id_, safe='')}"
         message.subject += f" in {self.describe(incident.subreddit).display}"
+        place = "The exchange" if incident.kind == "fight" else "The heated branch"
         message.text = (
             f"“{_title(incident)}”\n\n{message.text}\n\n"
-            f"The heated branch: {message.link}\nConsole: {message.console_link}"
+            f"{place}: {message.link}\nConsole: {message.console_link}"
         )
         return message
+
+
+def _latest_attack(fight: Incident, now: int) -> str:
+    what = "attack" if fight.attack_ids else "rude comment"
+    return f"The latest {what} was {duration(now - fight.last_at)} ago."
+
+
+def _label(incident: Incident) -> str:
+    if incident.kind == "fight":
+        attacks = len(incident.attack_ids)
+        return "Fight" + f", {counted(attacks, 'attack')}" * bool(attacks)
+    return f"Heat {incident.peak_heat:.1f}" + ", shared anger" * incident.shared
 
 
 def _title(incident: Incident, longest: int = LONGEST_TITLE) -> str:

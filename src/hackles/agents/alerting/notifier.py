@@ -70,7 +70,7 @@ class Notifier:
             delivery.problem = "the route is no longer in use"
         elif now > stored_at + GIVE_UP_SECONDS:
             delivery.problem = "it could not be delivered for a day"
-        elif message.kind in ("alert", "worse") and self._silenced(message.thread_ids[0], now):
+        elif message.kind in ("alert", "worse") and self._silenced(message, now):
             delivery.problem = "the thread was dealt with first"
         elif self._is_over(message):
             delivery.problem = "the trouble was over first"
@@ -91,5 +91,8 @@ class Notifier:
             log.warning("%s to %s %s: %s", message.id, delivery.route, outcome, delivery.problem)
         self._store.add_delivery(delivery)
 
-    def _silenced(self, thread_id: str, now: int) -> bool:
-        return handling(self._store.actions([thread_id])[thread_id]).silenced(now)
+    def _silenced(self, message: Message, now: int) -> bool:
+        (thread_id,) = message.thread_ids
+        incidents = self._store.of_threads([thread_id])[thread_id]
+        about = next((i for i in incidents if i.incident_id in message.incident_ids), None)
+        return handling(self._store.actions([thread_id])[thread_id], about).silenced(now)

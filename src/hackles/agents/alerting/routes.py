@@ -55,7 +55,8 @@ def _post(url: str, **content: Any) -> None:
         raise UndeliveredError(f"HTTP {reply.status_code}", reply.headers.get("Retry-After", ""))
 
 
-def service(url: str, place: str) -> Route:
+def service(url: str, place: str, mention: str = "") -> Route:
+    """`mention` is the id of a Discord role or a Slack group. Nobody else is ever pinged."""
     import apprise
 
     hub, url = apprise.Apprise(), _DISCORD.sub("https://discord.com/api/", url.strip())
@@ -67,16 +68,28 @@ def service(url: str, place: str) -> Route:
 
     def send(message: Message) -> None:
         text = f"{message.subject}\n{message.text}"
+        pinged = mention if message.alert_kind else ""
         # apprise drops a Discord thread's id, and gives Slack no text for a phone's notification.
         if _DISCORD_HOOK.fullmatch(url):
-            quiet = {"allowed_mentions": {"parse": []}, "flags": _NO_PREVIEWS}
-            _post(url, json={"content": text} | quiet, params={"wait": "true"})
+            _post(url, json=_for_discord(text, pinged), params={"wait": "true"})
         elif _SLACK_HOOK.fullmatch(url):
-            _post(url, json={"text": html.escape(text, quote=False), "unfurl_links": False})
+            _post(url, json=_for_slack(text, pinged))
         elif not hub.notify(message.text, message.subject, body_format=apprise.NotifyFormat.TEXT):
             raise UndeliveredError("the service refused it, or could not be reached")
 
     return Route(_name(str(hub[0].service_name), url), send)
+
+
+def _for_discord(text: str, mention: str) -> dict[str, Any]:
+    allowed: dict[str, list[str]] = {"parse": []}
+    if mention.isdecimal():
+        text, allowed["roles"] = f"<@&{mention}> {text}", [mention]
+    return {"content": text, "allowed_mentions": allowed, "flags": _NO_PREVIEWS}
+
+
+def _for_slack(text: str, mention: str) -> dict[str, Any]:
+    ping = f"<!subteam^{mention}> " * mention.startswith("S")
+    return {"text": ping + html.escape(text, quote=False), "unfurl_links": False}
 
 
 def webhook(url: str, secret: str, clock: Clock = SYSTEM_CLOCK) -> Route:

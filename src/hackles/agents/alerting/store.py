@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import starmap
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.incidents import Action, Delivery, Incident, Message
-from hackles.storage.database import Database
-from hackles.storage.sql import LIVE, PEOPLE, POST, VALUES
+from hackles.schemas.incidents import CLOSING, Action, Delivery, Incident, Message, handling
+from hackles.schemas.records import FIGHT_STATE
+from hackles.storage.database import Database, parts
+from hackles.storage.sql import ALERT, LIVE, PEOPLE, POST, VALUES
 
 _MESSAGE = ", ".join(Message.__struct_fields__)
 
@@ -21,15 +23,14 @@ class Incidents(Database):
         return count, latest
 
     def incidents(self, start: int, now: int, live: bool) -> list[Incident]:
-        """Those raised in this time, with their threads as they stood at `now`."""
-        rows = self._query(
+        """Those raised in this time, as they stood at `now`."""
+        where = "live = {live:Bool} AND at BETWEEN {start:UInt32} AND {now:UInt32}"
+        found = self._standing(where, start=max(0, start), now=now, live=live)
+        courses = self._query(
             f"""
-            WITH raised AS (
-                SELECT * FROM standing_alerts
-                WHERE live = {{live:Bool}} AND at BETWEEN {{start:UInt32}} AND {{now:UInt32}}
-            )
-            SELECT thread_id, subreddit, title, at, heat, reasons, link, if(last > 0, latest, heat),
-                greatest(peak, heat), greatest(last, at), arrayCount(t -> t > at, times)
+            WITH raised AS (SELECT * FROM standing_alerts WHERE {where})
+            SELECT incident_id, title, if(last > 0, latest, heat), greatest(peak, heat),
+                greatest(last, at), arrayCount(t -> t > at, times)
             FROM raised
             LEFT JOIN (
                 SELECT thread_id, argMax(heat, (at, predecessors)) AS latest, max(heat) AS peak,
@@ -47,14 +48,51 @@ class Incidents(Database):
             now=now,
             live=live,
         )
-        return [Incident(*row) for row in rows]
+        by_id = {one.incident_id: one for one in found}
+        for incident_id, title, heat, peak, last, since in courses:
+            if one := by_id.get(incident_id):
+                one.title, one.heat_now, one.peak_heat = title, heat, peak
+                one.last_at, one.comments_since = one.last_attack_at or last, since
+        return found
+
+    def of_threads(self, thread_ids: Collection[str]) -> dict[str, list[Incident]]:
+        """By thread, oldest first, without titles or the course of their heat."""
+        found = defaultdict(list)
+        for part in parts(set(thread_ids)):
+            for one in self._standing(f"thread_id IN {VALUES}", values=part, now=2**32 - 1):
+                found[one.thread_id].append(one)
+        return found
+
+    def _standing(self, where: str, **parameters: Any) -> list[Incident]:
+        rows = self._query(
+            f"SELECT {ALERT} FROM standing_alerts WHERE {where} ORDER BY at, incident_id",
+            **parameters,
+        )
+        found = {one.incident_id: one for one in starmap(Incident, rows)}
+        for incident_id, entries, *state in self._query_each(
+            f"""
+            SELECT incident_id, entries, {", ".join(FIGHT_STATE)} FROM fight_updates FINAL
+            WHERE thread_id IN {VALUES} AND at <= {{now:UInt32}}
+            ORDER BY at DESC, size DESC LIMIT 1 BY incident_id""",
+            {one.thread_id for one in found.values() if one.kind == "fight"},
+            now=parameters["now"],
+        ):
+            # One from before a replayed thread was rebuilt may be of another fight.
+            if (one := found.get(incident_id)) and (one.live or entries >= one.entries):
+                found[incident_id] = replace(one, **dict(zip(FIGHT_STATE, state, strict=True)))
+        actions = self.actions({one.thread_id for one in found.values()})
+        for one in found.values():
+            one.handling = handling(actions[one.thread_id], one)
+            one.last_at = one.last_attack_at or one.at
+        return list(found.values())
 
     def warm_threads(self, since: int, heat: float, most: int) -> dict[str, str]:
-        """The subreddit of each of the hottest threads that were active since then."""
+        """The subreddit of each of the worst threads that were active since then."""
         rows = self._query(
             "SELECT thread_id, subreddit FROM thread_summaries FINAL "
-            "WHERE last_comment_utc >= {since:UInt32} AND peak_heat >= {heat:Float64} "
-            "ORDER BY heat DESC LIMIT {most:UInt32}",
+            "WHERE last_comment_utc >= {since:UInt32} "
+            "AND (peak_heat >= {heat:Float64} OR attacks > 0 OR notEmpty(incident_ids)) "
+            "ORDER BY greatest(heat / 5, fight) DESC LIMIT {most:UInt32}",
             since=since,
             heat=heat,
             most=most,
@@ -102,19 +140,21 @@ class Incidents(Database):
     def add_actions(self, actions: Sequence[Action]) -> None:
         self._add("actions", actions)
 
-    def verdicts(self, most: int) -> dict[str, tuple[int, int]]:
-        """Useful alerts and false alarms among each subreddit's latest verdicts, one a thread."""
+    def action_times(self) -> tuple[int, int]:
+        """The number of actions, and the sum of their times: a quick way to see a change."""
+        count, total = self._query("SELECT count(), sum(at_ms) FROM actions")[0]
+        return count, total
+
+    def closed_threads(self, most: int) -> list[str]:
+        """Each subreddit's latest with a verdict or a resolution."""
         rows = self._query(
-            """
-            SELECT name, countIf(verdict = 'useful'), countIf(verdict = 'false_alarm') FROM (
-                SELECT subreddit AS name, argMax(action, at_ms) AS verdict FROM actions
-                WHERE action IN ('useful', 'false_alarm') GROUP BY name, thread_id
-                ORDER BY max(at_ms) DESC LIMIT {most:UInt32} BY name
-            ) GROUP BY name
-            """,
+            f"""
+            SELECT thread_id FROM actions WHERE action IN {CLOSING}
+            GROUP BY subreddit, thread_id
+            ORDER BY max(at_ms) DESC LIMIT {{most:UInt32}} BY subreddit""",
             most=most,
         )
-        return {name: (useful, false) for name, useful, false in rows}
+        return [thread_id for (thread_id,) in rows]
 
     def messages(self, start: int, end: int) -> list[Message]:
         rows = self._query(

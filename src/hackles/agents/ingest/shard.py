@@ -20,13 +20,13 @@ from hackles.schemas.communities import Describe
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
-from hackles.schemas.records import STALE_SECONDS, Alert, Checkpoint, Entry
+from hackles.schemas.records import Alert, Checkpoint, Entry
 from hackles.storage.journal import Store
 from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
 
 Announce = Callable[[Alert, str], None]
-"""Told of each thread's alert, with the thread's title."""
+"""Told of each alert, with its thread's title."""
 PROGRESS_SECONDS = 10
 
 
@@ -65,7 +65,7 @@ class Shard:
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce = announce
         self._enricher = BaselineEnricher(store, reader.scorer, shared)
-        self._engine = Engine(forecaster.starter_probabilities, thresholds.of, describe)
+        self._engine = Engine(forecaster.starter_probabilities, thresholds.rules(describe))
         self._names = CanonicalNames(store.client, store.clock)
         self._thresholds, self._handler, self._tombstones = (
             thresholds,
@@ -171,22 +171,21 @@ class Shard:
 
     def _load(self, emit_from: dict[str, Order], without: Container[tuple[int, str]] = ()) -> None:
         stored = dict(self._store.entries(emit_from))
-        alerted = self._store.alerted([thread_id for thread_id in stored if stored[thread_id]])
+        alerts = self._store.alerts([thread_id for thread_id in stored if stored[thread_id]])
         for thread_id, entries in stored.items():
             others = [entry for entry in entries if (entry.kind, entry.id) not in without]
-            self._engine.load(
-                thread_id, others, emit_from[thread_id], alerted.get(thread_id, FOREVER)
-            )
+            self._engine.load(thread_id, others, emit_from[thread_id], alerts[thread_id])
 
     def _emit(self, until: int) -> None:
         live = self.checkpoint.live
         self._thresholds.refresh()
-        for output in self._engine.run(until, alert_from=until - STALE_SECONDS if live else 0):
+        for output in self._engine.run(until, live):
             if output.snapshots:
                 self._forecast(output.snapshots)
             self._store.add_summaries(output.threads)
             if output.alerts:
                 self._raise(output.alerts)
+            self._store.add_fight_updates(output.fight_updates)
 
     def _forecast(self, snapshots: list[features.Snapshot]) -> None:
         def column(*names: str) -> dict[str, Any]:
@@ -208,7 +207,8 @@ class Shard:
 
     def _raise(self, alerts: list[Alert]) -> None:
         thread_ids = [alert.thread_id for alert in alerts]
-        told = self._store.alerted(thread_ids)
+        stored = self._store.alerts(thread_ids).values()
+        told = {alert.incident_id for of_thread in stored for alert in of_thread}
         posts = dict.fromkeys(thread_ids, Post()) | self._store.posts(thread_ids)
         policy = self._thresholds.policies.of
         alerts = [a for a in alerts if not policy(a.subreddit).exempts(posts[a.thread_id])]
@@ -216,7 +216,7 @@ class Shard:
         if not self._shared:
             self._store.add_alerts(alerts, self.checkpoint.live)
         for alert in alerts:
-            if alert.thread_id not in told:
+            if alert.incident_id not in told:
                 self.counts["alerts"] += 1
                 self._announce(alert, posts[alert.thread_id].title)
         if self._shared:

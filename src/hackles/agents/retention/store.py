@@ -24,10 +24,12 @@ SETTLE_SECONDS = 60
 _BLANK = """UPDATE text = if(state = 'present', '', text), selftext = '', image = '',
     expires = 0, erased = true"""
 _ANONYMOUS = "toInt64(CRC32(id))"
-_TITLES = r"'(?m)^“.*”\n\n|(^Heat [^:\n]*): .*$'"
+_TITLES = r"'(?m)^“.*”\n\n|(^(?:Heat|Fight)[^:\n]*): .*$'"
+_UNLIST = f"""UPDATE comment_ids = arrayFilter(id -> NOT has({VALUES}, id), comment_ids),
+    attack_ids = arrayFilter(id -> NOT has({VALUES}, id), attack_ids)"""
 _SCREENING = ("cases", "screenings", "verdicts", "fates")
 _BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "journal")
-_BY_THREAD = ("alerts", "actions", "thread_summaries", *_BY_COMMENT)
+_BY_THREAD = ("alerts", "fight_updates", "actions", "thread_summaries", *_BY_COMMENT)
 _EXPIRED = "expires BETWEEN 1 AND {now:UInt32}"
 _FROM_A_FEED = "(subreddit != '' OR match(source, '^(push|.*:[0-9]+/[0-9]+):'))"
 _SWEPT = "(SELECT max(at) FROM erasures WHERE NOT whole AND name = '')"
@@ -176,8 +178,10 @@ class Erasures(Database):
             kind = f"{sql.COMMENT} AND " * (table in ("texts", "journal"))
             self._delete([table], f"{kind}id", comments)
         self._delete(["actions"], "comment_id", comments)
-        unlink = "UPDATE comment_id = '', link = splitByString('/_/', link)[1]"
+        unlink = "UPDATE comment_id = '', link = thread_link"
         self._each("alerts", unlink, f"comment_id IN {VALUES}", comments)
+        for table in ("alerts", "fight_updates"):
+            self._each(table, _UNLIST, f"hasAny(comment_ids, {VALUES})", comments)
         for thread_id in {one.thread_id for one in erasures if one.name.startswith(COMMENT)}:
             self._recount(thread_id)
 
@@ -200,8 +204,8 @@ class Erasures(Database):
         mine = "thread_id = {thread:String}"
         rows = self._query(
             f"""
-            SELECT thread_id, subreddit, comments, people, last, heat, peak_heat, alerted, tone,
-                entries
+            SELECT thread_id, subreddit, comments, people, last, heat, peak_heat, incident_ids,
+                tone, entries, fight, attacks
             FROM (
                 SELECT thread_id, any(subreddit) AS subreddit, count() AS entries,
                     countIf({sql.COMMENT} AS said) AS comments,
@@ -210,11 +214,12 @@ class Erasures(Database):
                     arrayResize(means, {len(EMOTIONS)}, nan) AS tone
                 FROM journal FINAL WHERE {mine} GROUP BY thread_id
             ) AS now LEFT JOIN (
-                SELECT thread_id, heat, peak_heat, alerted FROM thread_summaries FINAL WHERE {mine}
+                SELECT thread_id, heat, peak_heat, incident_ids, fight, attacks
+                FROM thread_summaries FINAL WHERE {mine}
             ) AS before USING thread_id""",
             thread=thread_id,
         )
-        most = rows[0][-1] if rows else -1
+        most = ThreadSummary(*rows[0]).entries if rows else -1
         self._rewrite(
             "thread_summaries", "DELETE", f"{mine} AND entries > {most}", thread=thread_id
         )

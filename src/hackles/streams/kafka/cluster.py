@@ -175,7 +175,7 @@ class Publisher:
         return by_partition
 
     def alert(self, alert: Alert, title: str, live: bool) -> None:
-        fields = {"version": wire.VERSION, "title": title, "live": live} | asdict(alert)
+        fields = asdict(alert) | {"version": wire.VERSION, "title": title, "live": live}
         del fields["entries"]
         with self._cluster.explained():
             self._send("alerts", [(0, alert.thread_id, wire.encode(fields))])

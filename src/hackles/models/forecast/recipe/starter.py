@@ -156,7 +156,7 @@ def play(events: Sequence[Event], votes: Votes, text_features: Matrix, rows: Fla
         threads[event.thread_id].append(Entry(*astuple(event)[:fields] + stamps))
 
     def snapshots() -> Iterator[list[Snapshot]]:
-        engine = Engine(lambda inputs: np.zeros(len(inputs)), lambda subreddit: np.inf)
+        engine = Engine(lambda inputs: np.zeros(len(inputs)))
         for thread_id, entries in threads.items():
             engine.load(thread_id, entries, START)
         yield from (output.snapshots for output in engine.run(FOREVER))

@@ -1,0 +1,1 @@
+"""The model that tells a fight from other hostility, and its recipe."""
