@@ -8,6 +8,12 @@ import click
 from hackles.cli import options
 from hackles.cli.forecasts import retrainings_table
 
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_WORK = click.option(
+    "--work", type=options.FOLDER, required=True, help="For checkpoints; a rerun resumes."
+)
+
 
 @click.group(invoke_without_command=True)
 @options.store
@@ -31,9 +37,7 @@ def train(context: click.Context, /, **flags: Any) -> None:
 @train.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
 @click.option("--out", type=options.FOLDER, required=True, help="Where the models go.")
-@click.option(
-    "--work", type=options.FOLDER, required=True, help="For checkpoints; a rerun resumes."
-)
+@_WORK
 def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
     """Train the starter forecast models on dumps of many subreddits."""
     from hackles.models.forecast.recipe.starter import train_starter
@@ -41,18 +45,42 @@ def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
     train_starter(files, work, out)
 
 
+@train.command("all")
+@click.argument("corpora", type=_FOLDER)
+@click.argument("hostility", type=_FOLDER)
+@click.argument("extra", type=_FOLDER)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_FILE)
+@click.option(
+    "--labelled", multiple=True, type=_FILE, help="A dump that gives only its labelled comments."
+)
+@click.option("--base", type=_FOLDER, help="A model from `train emotions`, to skip that step.")
+@click.option("--out", type=options.FOLDER, required=True, help="Where the models go.")
+@_WORK
+def everything(corpora: Path, hostility: Path, extra: Path, **flags: Any) -> None:
+    """Rebuild the text model, with emotions and hostility, and then the starter.
+
+    docs/developers/training.md describes the three folders of data. Each FILE is a dump with
+    votes, and the first holds comments.
+    """
+    from hackles.models.text.devices import require_extra
+
+    require_extra("train", "Training")
+    from hackles.models.finetuning.material import Folders
+    from hackles.models.finetuning.steps import train_all
+
+    train_all(Folders(corpora, hostility, extra), **flags)
+
+
 @train.command()
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("comments", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("corpora", type=_FOLDER)
+@click.argument("comments", type=_FILE)
 @click.option(
     "--out", type=options.FOLDER, required=True, help="Where the model goes, for --model."
 )
-@click.option(
-    "--work", type=options.FOLDER, required=True, help="For checkpoints; a rerun resumes."
-)
+@_WORK
 @click.option("--epochs", type=click.IntRange(1), default=3, show_default=True)
 def emotions(corpora: Path, comments: Path, out: Path, work: Path, epochs: int) -> None:
-    """Train the emotion model.
+    """Train a text model of the ten emotions alone.
 
     CORPORA is a folder with goemotions/, xed/ and parallel/, as docs/developers/training.md
     describes. COMMENTS is a dump of comments, which need no labels.

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast, RobertaConfig
 
 from hackles.models.forecast.boosted import load_starter
 from hackles.models.forecast.card import read_card
@@ -17,38 +15,26 @@ from hackles.models.text.recipe import (
     distil,
     examples,
     export,
-    recipe,
+    steps,
     student,
     teacher,
     token_embeddings,
 )
 from hackles.schemas.emotions import EMOTIONS, GOEMOTIONS
 from hackles.schemas.errors import HacklesError
-from hackles.streams.files.decompressors import zstd
+from tests.support.corpora import (
+    NOUNS,
+    tiny_english_model,
+    tiny_multilingual_model,
+    write_emotion_corpora,
+)
 from tests.support.records import DAY, comment, dump
 from tests.support.world import BODIES, LINK, world
-
-LABELS = sorted(label for group in GOEMOTIONS.values() for label in group)
-NOUNS = [first + second for first in "bcdfglmprs" for second in ("at", "ip", "og", "un")]
 
 
 @pytest.fixture
 def folder(tmp_path):
-    for name in ("goemotions", "xed", "parallel"):
-        (tmp_path / name).mkdir()
-    (tmp_path / "goemotions/emotions.txt").write_text("\n".join(LABELS))
-    rows = [f"the {noun} is {label}\t{n}\tid\n" for n, label in enumerate(LABELS) for noun in NOUNS]
-    (tmp_path / "goemotions/train.tsv").write_text("".join(rows))
-    (tmp_path / "goemotions/dev.tsv").write_text("".join(rows[::7]))
-    (tmp_path / "xed/en-annotated.tsv").write_text("".join(f"The {n} .\t1, 3\n" for n in NOUNS))
-    for code in corpora.LANGUAGES:
-        (tmp_path / f"xed/{code}-projections.tsv").write_text(
-            "".join(f"{code} {noun}\t1, 3\r\n" for noun in NOUNS) + '"cut\nshort"\t2\r\n'
-        )
-        pairs = "".join(f"the {noun}\t{code} {noun}\n" for noun in NOUNS)
-        pairs += f"the bat is joy\t{code} joy\n"
-        (tmp_path / f"parallel/en-{code}.tsv.zst").write_bytes(zstd.compress(pairs.encode()))
-    return tmp_path
+    return write_emotion_corpora(tmp_path)
 
 
 def test_a_held_out_sentence_is_out_in_every_language(folder):
@@ -60,35 +46,27 @@ def test_a_held_out_sentence_is_out_in_every_language(folder):
 
 
 def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
-    big = RobertaConfig(**sizes, num_hidden_layers=1, vocab_size=200)
-    AutoModel.from_config(big).save_pretrained(folder / "big")
-    words = {word: n for n, word in enumerate(["?", "<pad>", "the", "is", *LABELS, *NOUNS])}
-    tokenizer = Tokenizer(models.WordLevel(words, "?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder / "big")
-    small = BertConfig(**sizes, num_hidden_layers=1, vocab_size=250_002)
-    AutoModel.from_config(small).save_pretrained(folder / "small")
+    big, small = tiny_english_model(folder / "big"), tiny_multilingual_model(folder / "small")
     for module, changes in {
-        teacher: {"BASE": folder / "big"},
-        token_embeddings: {"BASE": folder / "small"},
-        student: {"BASE": folder / "small", "LAYERS": 1, "NEURONS": 16},
+        teacher: {"BASE": big},
+        token_embeddings: {"BASE": small},
+        student: {"BASE": small, "LAYERS": 1, "NEURONS": 16},
         examples: {"VECTOR": 4},
         distil: {"LINES": 2},
         export: {"CODE_BYTES": 2},
-        recipe: {"hf_hub_download": lambda *_: SHIPPED / bundle.PIECES},
+        steps: {"hf_hub_download": lambda *_: SHIPPED / bundle.PIECES},
     }.items():
         for name, value in changes.items():
             monkeypatch.setattr(module, name, value)
     comments = [comment(f"c{n}", body=f"the {noun} is the {noun}") for n, noun in enumerate(NOUNS)]
     arguments = folder, dump(folder / "comments", comments), folder / "work", folder / "out", 3
 
-    recipe.train_emotions(*arguments)
+    steps.train_emotions(*arguments)
     scorer = load_scorer(str(folder / "out"), "cpu")
     scores = scorer.score([f"the cat is {GOEMOTIONS[emotion][0]}" for emotion in EMOTIONS])
     assert (scores.argmax(0) == np.arange(len(EMOTIONS))).mean() >= 0.8
 
-    recipe.train_emotions(*arguments)  # from its checkpoints
+    steps.train_emotions(*arguments)  # from its checkpoints
     assert card.read_card(folder / "out").name == scorer.emotion_model.name
 
 

@@ -20,7 +20,7 @@ class ModelCard:
     encoder: dict[str, Any]
     """Arguments for `transformers.BertConfig`."""
     thresholds: dict[str, float]
-    """For each emotion, the cut with the best expected F1 on GoEmotions' dev split."""
+    """For each output, the cut with the best expected F1 on the texts that calibrated it."""
     typical_anger: tuple[float, float]
     """Mean and standard deviation over Reddit comments."""
     outputs: Sequence[str] = EMOTIONS

@@ -25,7 +25,7 @@ class CpuNetwork:
         # One spare thread keeps the cores busy while another waits for the interpreter.
         self._pool = ThreadPoolExecutor(cores() + 1, "scorer")
         self._tokenizer = Tokenizer((vocabulary or folder) / bundle.PIECES)
-        self._table = bundle.TokenTable(vocabulary or folder)
+        self._table = bundle.TokenTable(folder, vocabulary)
         self._session = open_graph(folder / bundle.GRAPH)
 
     def split(self, texts: Sequence[str]) -> Windows:

@@ -21,14 +21,7 @@ class GpuNetwork:
         card = read_card(folder)
         self.name, self.outputs, self.typical_anger = card.name, card.outputs, card.typical_anger
         self._tokenizer = Tokenizer(folder / bundle.PIECES)
-        weights = {
-            name: torch.from_numpy(array)
-            for name, array in bundle.read_tensors(folder / bundle.ENCODER).items()
-        }
-        for layer in [name.removesuffix(".scale") for name in weights if name.endswith(".scale")]:
-            weights[f"{layer}.weight"] = (
-                weights[f"{layer}.weight"] * weights.pop(f"{layer}.scale")
-            ).T
+        weights = {name: torch.from_numpy(w) for name, w in bundle.read_floats(folder).items()}
         self._head = [weights.pop(f"head.{part}").to(device) for part in ("weight", "bias")]
         config = BertConfig(**card.encoder, attn_implementation="sdpa")
         self._bert: nn.Module = BertModel(config, add_pooling_layer=False)

@@ -1,7 +1,6 @@
 """Fits the heads that read text features from a text: ridge regressions, dense and then sparse."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,42 +8,27 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hackles.models.forecast.metrics import Flags
+from hackles.models.forecast.recipe.votes import Votes, mean_of_others
 from hackles.models.forecast.text_features import SLOTS, Heads, TextVectors
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.inputs import HEAD_SPREAD, HEADS
-from hackles.schemas.models import Numbers, Whole
 
 DENSE_PENALTY = 20_000
 GRAM_PENALTIES = {"contested": 60, "downvoted": 30, "disputing": 50, "topic": 30}
 RAREST_GRAM = 20  # texts
 
 
-class Votes(NamedTuple):
-    """For each post and comment. Scores are targets here, and reach no feature."""
-
-    known: Flags
-    flagged: Flags
-    downvoted: Flags
-    parent: Whole
-    """The row of the comment that it answers; -1 if there is none."""
-    thread: Whole
-    subreddit: Whole
-
-
 def targets(votes: Votes) -> Matrix:
     """A column for each of `HEADS`, centred; NaN where unknown."""
     flagged = np.where(votes.known, votes.flagged, np.nan)
-    opposed = np.where(votes.known, votes.flagged | votes.downvoted, np.nan)
+    opposed = np.where(votes.known, votes.opposed, np.nan)
     above = np.append(flagged + 0.4 * opposed, np.nan)[votes.parent]
 
-    def others_in(groups: Whole, values: Numbers, doubt: int = 0) -> Numbers:
-        known, values = ~np.isnan(values), np.nan_to_num(values)
-        total, count = (np.bincount(groups, part)[groups] - part for part in (values, known * 1.0))
-        return total / np.maximum(1, count + doubt)
-
     # The first three are measured from their subreddit's rate, so they cannot learn its jargon.
-    own = [t - others_in(votes.subreddit, t) for t in (flagged + 0.3 * opposed, opposed, above)]
-    topic = np.where(votes.known, others_in(votes.thread, opposed, doubt=5), np.nan)
+    own = [
+        t - mean_of_others(votes.subreddit, t) for t in (flagged + 0.3 * opposed, opposed, above)
+    ]
+    topic = np.where(votes.known, mean_of_others(votes.thread, opposed, doubt=5), np.nan)
     return np.column_stack([*own, topic - np.nanmean(topic)]).astype(np.float32)
 
 

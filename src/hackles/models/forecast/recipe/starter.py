@@ -17,7 +17,8 @@ from tqdm import tqdm
 from hackles.models.forecast import boosted
 from hackles.models.forecast.card import CARD, HEADS_FILE, TREES
 from hackles.models.forecast.metrics import Flags
-from hackles.models.forecast.recipe.heads import Votes, fit_heads, targets
+from hackles.models.forecast.recipe.heads import fit_heads, targets
+from hackles.models.forecast.recipe.votes import Votes, read_votes
 from hackles.models.forecast.text_features import (
     TextVectors,
     as_posted,
@@ -25,24 +26,20 @@ from hackles.models.forecast.text_features import (
     in_units,
     text_vectors,
 )
-from hackles.models.text.loading import load_scorer
+from hackles.models.text.card import SHIPPED
+from hackles.models.text.cpu import CpuNetwork
 from hackles.models.text.markdown import own_words
-from hackles.models.text.scorer import Matrix
-from hackles.schemas.communities import community_key
+from hackles.models.text.scorer import Matrix, Scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Item, Kind
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
 from hackles.schemas.models import Examples
-from hackles.schemas.records import LABEL_HOURS, Entry
-from hackles.streams.fields import author_hash
-from hackles.streams.files.dumps import read_dump
-from hackles.streams.reddit.parsing import to_label
+from hackles.schemas.records import Entry
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.features import Snapshot, input_matrix
 from hackles.threads.thread import START
 
 log = logging.getLogger(__name__)
-HELD_OUT = 7  # one subreddit in this many
 FOLDS = 4
 WITHOUT_POST = 4  # one thread in this many is played without its post, as many dumps are
 ROUNDS = 180
@@ -51,20 +48,18 @@ FEWEST_FLAGS = 100
 CHUNK = 8192
 
 
-def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
-    """The encoder's outputs are kept in `work`, so a second call skips the slow part."""
-    events, votes = _read(dumps)
-    names = sorted({community_key(event.subreddit) for event in events})
-    lots = np.array([crc32(name.encode()) for name in names])
-    taught, fold = (lots % HELD_OUT > 0)[votes.subreddit], (lots % FOLDS)[votes.subreddit]
+def train_starter(dumps: Sequence[str], work: Path, out: Path, model: Path = SHIPPED) -> None:
+    """On the text model in `model`. Its outputs stay in `work`, for a second call to reuse."""
+    events, votes = read_votes(dumps)
+    taught, fold = votes.taught, (votes.lots % FOLDS)[votes.subreddit]
     flags = (votes.flagged & taught).sum()
     if flags < FEWEST_FLAGS or len(set(fold[votes.flagged & taught])) < 2:
         raise HacklesError(
             f"The starter needs at least {FEWEST_FLAGS} controversial comments, from many "
-            f"subreddits. These files give it {flags}, from {len(names)}."
+            f"subreddits. These files give it {flags}, from {len(votes.names)}."
         )
     there = np.array([event.state == "present" for event in events])
-    words = encode([as_posted(events[row].text) for row in np.flatnonzero(there)], work)
+    words = encode([as_posted(events[row].text) for row in np.flatnonzero(there)], model, work)
 
     # The trees must learn from features as unsure as those of a subreddit that the heads never saw.
     wanted, text_features = (
@@ -90,8 +85,8 @@ def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
         "name": f"starter-{digest[:8]}",
         "comments": int((votes.known & taught).sum()),
         "controversial": int(flags),
-        "subreddits": int((lots % HELD_OUT > 0).sum()),
-        "held_out": [name for name, lot in zip(names, lots, strict=True) if not lot % HELD_OUT],
+        "subreddits": len(set(votes.subreddit[taught])),
+        "held_out": [votes.names[index] for index in np.unique(votes.subreddit[~taught])],
         "scales": {
             name: [round(float(how(values)), 4) for how in (np.nanmean, np.nanstd)]
             for name, values in zip((*INPUTS, "logit"), ordinary, strict=True)
@@ -100,34 +95,9 @@ def train_starter(dumps: Sequence[str], work: Path, out: Path) -> None:
     (out / CARD).write_text(json.dumps(card, indent=2) + "\n")
 
 
-def _read(dumps: Sequence[str]) -> tuple[list[Event], Votes]:
-    def outcome(record: dict[str, Any], comment: Event) -> tuple[str, bool, bool] | None:
-        label, score = to_label(record, comment, 3600 * LABEL_HOURS), record.get("score")
-        downvoted = isinstance(score, int | float) and score <= 0
-        return (label.id, bool(label.controversial), downvoted) if label else None
-
-    items, outcomes = {}, {}
-    for dump in dumps:
-        for found in read_dump(dump, author_hash(b""), outcome=outcome):
-            if isinstance(found, Event):
-                items[found.kind, found.id] = found
-            elif isinstance(found, tuple):
-                outcomes[Kind.COMMENT, found[0]] = True, *found[1:]
-    rows, events = {key: row for row, key in enumerate(items)}, list(items.values())
-    marks = np.array([outcomes.get(key, (False,) * 3) for key in items], bool).reshape(-1, 3)
-    return events, Votes(
-        marks[:, 0],
-        marks[:, 1],
-        marks[:, 2],
-        np.array([rows.get((Kind.COMMENT, event.parent_id), -1) for event in events]),
-        np.unique([event.thread_id for event in events], return_inverse=True)[1],
-        np.unique([community_key(event.subreddit) for event in events], return_inverse=True)[1],
-    )
-
-
-def encode(texts: Sequence[str], work: Path) -> TextVectors:
+def encode(texts: Sequence[str], model: Path, work: Path) -> TextVectors:
     work.mkdir(parents=True, exist_ok=True)
-    scorer, dense, marks = load_scorer(device="cpu"), [], []
+    scorer, dense, marks = Scorer(CpuNetwork(model)), [], []
     for start in tqdm(range(0, len(texts), CHUNK), "Encoding", disable=None):
         chunk = texts[start : start + CHUNK]
         digest = hashlib.sha256("\0".join([scorer.network.name, *chunk]).encode()).hexdigest()

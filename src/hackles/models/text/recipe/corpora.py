@@ -38,6 +38,10 @@ def goemotions(folder: Path, split: str) -> Labelled:
     return Labelled(texts, np.column_stack([*clusters, fine]))
 
 
+def goemotions_ids(folder: Path, split: str) -> list[str]:
+    return [fields[-1] for fields in _rows(folder / f"goemotions/{split}.tsv")]
+
+
 def xed(folder: Path, language: str) -> Labelled:
     name = "en-annotated" if language == "en" else f"{language}-projections"
     return _labelled(folder / f"xed/{name}.tsv", XED_LABELS, first=1)
@@ -100,10 +104,14 @@ def english_test(sample: Iterable[str]) -> Callable[[str], bool]:
     return is_english
 
 
-def _labelled(path: Path, width: int, first: int) -> Labelled:
+def _rows(path: Path) -> list[list[str]]:
     with path.open(encoding="utf-8", newline="") as file:
         # A few XED rows have swallowed the lines that followed them.
-        rows = [row for row in csv.reader(file, delimiter="\t") if "\n" not in row[0]]
+        return [row for row in csv.reader(file, delimiter="\t") if "\n" not in row[0]]
+
+
+def _labelled(path: Path, width: int, first: int) -> Labelled:
+    rows = _rows(path)
     labels = np.zeros((len(rows), width), np.float32)
     for row, fields in zip(labels, rows, strict=True):
         row[[int(label) - first for label in fields[1].split(",")]] = 1

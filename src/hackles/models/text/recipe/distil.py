@@ -1,6 +1,7 @@
 """Train the student on the teacher's readings, the raters' labels and XED."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from hackles.models.text.recipe.corpora import LANGUAGES, XED_LABELS
 from hackles.models.text.recipe.examples import TrainingExamples
 from hackles.models.text.recipe.loop import DEVICE, fit, half_precision
 from hackles.models.text.recipe.packing import pack, plan
-from hackles.models.text.recipe.student import Student
+from hackles.models.text.recipe.student import Student, WindowModel
 from hackles.models.text.recipe.token_embeddings import Glossary, word_for_word
 from hackles.models.text.tokens import START, WINDOW, Tokenizer
 
@@ -31,7 +32,7 @@ def first_windows(tokenizer: Tokenizer, texts: list[str]) -> list[list[int]]:
 
 
 @torch.no_grad()
-def read(student: Student, ids: list[list[int]]) -> Tensor:
+def read(student: WindowModel, ids: list[list[int]]) -> Tensor:
     student.eval()
     outputs = torch.empty(len(ids), student.head.out_features)
     for lines in plan(ids, range(len(ids)), LINES, WINDOW):
@@ -51,7 +52,7 @@ def distil(
 ) -> Student:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
-    subtitles, subtitle_labels = _subtitles(folder)
+    subtitles, subtitle_labels = subtitles_to_learn(folder, ("en", *LANGUAGES))
     examples: list[Example] = []
     for _ in range(epochs):
         epoch = _epoch(readings, glossaries, rng)
@@ -103,9 +104,7 @@ def distil(
     ]
     optimizer = torch.optim.AdamW(groups, lr=1e-3, betas=(0.9, 0.99), fused=True)
     fit(student, optimizer, len(batches), loss_at, work / f"student-{epochs}.pt", report)
-    student.head.weight.data = student.head.weight.data[emotions]
-    student.head.bias.data = student.head.bias.data[emotions]
-    student.head.out_features = metrics.TEN.stop
+    student.keep_outputs(emotions)
     return student
 
 
@@ -127,11 +126,11 @@ def _epoch(
     return [(text.upper() if rng.random() < 0.01 else text, row) for text, row in examples]
 
 
-def _subtitles(folder: Path) -> tuple[list[str], Tensor]:
+def subtitles_to_learn(folder: Path, languages: Sequence[str]) -> tuple[list[str], Tensor]:
     unseen = corpora.held_out(folder)
     rows = [
         (text, labels)
-        for language in ("en", *LANGUAGES)
+        for language in languages
         for text, labels in zip(*corpora.xed(folder, language), strict=True)
         if corpora.sentence_key(text) not in unseen
     ]

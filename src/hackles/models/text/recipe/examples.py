@@ -1,5 +1,6 @@
 """What the student learns from: texts in six languages, each with the teacher's reading."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,16 +37,7 @@ def prepare(folder: Path, comments: list[str], teacher: Teacher) -> TrainingExam
     rng = np.random.default_rng(0)
     train = corpora.goemotions(folder, "train")
     is_english = corpora.english_test(train.texts)
-    unseen = corpora.held_out(folder)
-    pairs = {
-        language: [
-            (original, translation)
-            for original, translation in corpora.translations(folder, language)
-            if is_english(original)
-            and unseen.isdisjoint((sentence_key(original), sentence_key(translation)))
-        ]
-        for language in LANGUAGES
-    }
+    pairs = training_pairs(folder, is_english)
     subtitles = {text for language in LANGUAGES for text in corpora.xed(folder, language).texts}
     every_pair = [pair for language in LANGUAGES for pair in pairs[language]]
     kept = sorted({original for original, translation in every_pair if translation in subtitles})
@@ -70,6 +62,22 @@ def prepare(folder: Path, comments: list[str], teacher: Teacher) -> TrainingExam
     return TrainingExamples(
         texts, len(train.texts), end_of_comments, scores, vectors / vectors.std(), translations
     )
+
+
+def training_pairs(
+    folder: Path, is_english: Callable[[str], bool]
+) -> dict[str, list[tuple[str, str]]]:
+    """By language: English originals and their translations, less those that are held out."""
+    unseen = corpora.held_out(folder)
+    return {
+        language: [
+            (original, translation)
+            for original, translation in corpora.translations(folder, language)
+            if is_english(original)
+            and unseen.isdisjoint((sentence_key(original), sentence_key(translation)))
+        ]
+        for language in LANGUAGES
+    }
 
 
 def _passage(text: str, rng: np.random.Generator) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,15 @@ from torch import Tensor, nn
 
 from hackles.models.text import bundle
 from hackles.models.text.card import ModelCard, write_card
-from hackles.models.text.loading import load_scorer
+from hackles.models.text.cpu import CpuNetwork
 from hackles.models.text.markdown import own_words
 from hackles.models.text.recipe import metrics
 from hackles.models.text.recipe.corpora import Labelled
 from hackles.models.text.recipe.distil import first_windows, read
 from hackles.models.text.recipe.examples import TrainingExamples
 from hackles.models.text.recipe.graph import Ranges, write_graph
-from hackles.models.text.recipe.student import Student, Vocabulary
+from hackles.models.text.recipe.student import Student, Vocabulary, WindowModel
+from hackles.models.text.scorer import Matrix, Scorer
 from hackles.models.text.tokens import Tokenizer
 from hackles.schemas.emotions import ANGER, EMOTIONS
 
@@ -45,40 +47,57 @@ def export(
     out: Path,
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    tokenizer = Tokenizer(pieces)
     shutil.copyfile(pieces, out / bundle.PIECES)
-    _calibrate(student, first_windows(tokenizer, [own_words(t) for t in dev.texts]), dev)
+    save_file(_table(student.vocabulary), out / bundle.TABLE)
+    logits = read(student, first_windows(Tokenizer(pieces), [own_words(t) for t in dev.texts]))
+    for emotion in range(len(EMOTIONS)):
+        calibrate(student, emotion, logits[:, emotion].numpy(), dev.labels[:, emotion])
     sample = readings.texts[::100]
     sample += [text for pairs in readings.translations.values() for text, _ in pairs[::100]]
-    ranges = _ranges(student, first_windows(tokenizer, sample))
-    save_file(_encoder(student), out / bundle.ENCODER)
-    save_file(_table(student.vocabulary), out / bundle.TABLE)
-    write_graph(out / bundle.ENCODER, student.config, ranges, out / bundle.GRAPH)
+    card = write_encoder(student, EMOTIONS, sample, out)
+    finish_card(card, dev, comments, out)
 
+
+def write_encoder(
+    model: WindowModel, outputs: Sequence[str], sample: list[str], out: Path
+) -> ModelCard:
+    """Beside the token files. `sample` sets the activations' scales. The card is a draft."""
+    ranges = _ranges(model, first_windows(Tokenizer(out / bundle.PIECES), sample))
+    save_file(_encoder(model), out / bundle.ENCODER)
+    write_graph(out / bundle.ENCODER, model.config, ranges, out / bundle.GRAPH)
     digest = hashlib.sha256()
-    for name in (bundle.GRAPH, bundle.ENCODER, bundle.TABLE):
-        (out / name).chmod(0o644)
-        digest.update((out / name).read_bytes())
-    card = ModelCard(f"hackles-{digest.hexdigest()[:8]}", student.config, {}, (0, 1))
+    for path in (out / bundle.GRAPH, *sorted(out.glob("*.safetensors"))):
+        path.chmod(0o644)
+        digest.update(path.read_bytes())
+    card = ModelCard(f"hackles-{digest.hexdigest()[:8]}", model.config, {}, (0, 1), outputs)
     write_card(out, card)
-    scorer = load_scorer(str(out), "cpu")
-    thresholds = metrics.expected_thresholds(scorer.score(dev.texts))
-    card.thresholds = {e: round(float(t), 4) for e, t in zip(EMOTIONS, thresholds, strict=True)}
+    return card
+
+
+def finish_card(card: ModelCard, dev: Labelled, comments: list[str], out: Path) -> None:
+    """Adds what only the quantised model can tell: emotions' thresholds, and typical anger."""
+    scorer = Scorer(CpuNetwork(out))
+    cuts = metrics.expected_thresholds(scorer.score(dev.texts)[:, metrics.TEN])
+    emotions = {name: round(float(cut), 4) for name, cut in zip(EMOTIONS, cuts, strict=True)}
+    card.thresholds = emotions | card.thresholds
     anger = scorer.score(comments[:: len(comments) // 10_000 + 1])[:, ANGER]
     card.typical_anger = round(float(np.nanmean(anger)), 3), round(float(np.nanstd(anger)), 3)
     write_card(out, card)
 
 
-def _calibrate(student: Student, ids: list[list[int]], dev: Labelled) -> None:
-    """Platt scaling for each emotion, folded into the head."""
-    for emotion, logits in enumerate(read(student, ids).numpy().T):
-        fitted = LogisticRegression().fit(logits[:, None], dev.labels[:, emotion])
-        student.head.weight[emotion] *= fitted.coef_.item()
-        student.head.bias[emotion] *= fitted.coef_.item()
-        student.head.bias[emotion] += fitted.intercept_.item()
+@torch.no_grad()
+def calibrate(
+    model: WindowModel, output: int, logits: Matrix, labels: Matrix, weights: Matrix | None = None
+) -> Matrix:
+    """Platt scaling of one output, folded into the head. Returns the logits as they now are."""
+    fitted = LogisticRegression().fit(logits[:, None], labels, weights)
+    model.head.weight[output] *= fitted.coef_.item()
+    model.head.bias[output] *= fitted.coef_.item()
+    model.head.bias[output] += fitted.intercept_.item()
+    return np.asarray(fitted.decision_function(logits[:, None]))
 
 
-def _ranges(student: Student, ids: list[list[int]]) -> Ranges:
+def _ranges(student: WindowModel, ids: list[list[int]]) -> Ranges:
     seen: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
     def note(name: str, layer: nn.Module, inputs: tuple[Tensor]) -> None:
@@ -93,13 +112,13 @@ def _ranges(student: Student, ids: list[list[int]]) -> Ranges:
     return {name: (min(low, 0.0), high) for name, (low, high) in middles.items()}
 
 
-def _linear_layers(student: Student) -> dict[str, nn.Linear]:
+def _linear_layers(student: WindowModel) -> dict[str, nn.Linear]:
     return {
         n: layer for n, layer in student.encoder.named_modules() if isinstance(layer, nn.Linear)
     }
 
 
-def _encoder(student: Student) -> Tensors:
+def _encoder(student: WindowModel) -> Tensors:
     weights = student.encoder.state_dict() | student.head.state_dict(prefix="head.")
     tensors = {name: weight.cpu().numpy().copy() for name, weight in weights.items()}
     # Every token has the same type, so the graph can leave that table out.

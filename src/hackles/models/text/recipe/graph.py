@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from hackles.schemas.emotions import EMOTIONS
-
 Ranges = dict[str, tuple[float, float]]
 """The lowest and highest input to expect at each linear layer."""
 _FUSED = {"MatMulIntegerToFloat", "QGemm"}
@@ -132,7 +130,9 @@ def write_graph(weights: Path, config: dict[str, Any], ranges: Ranges, out: Path
         helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "length"]),
     ]
     outputs = [
-        helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["texts", len(EMOTIONS)]),
+        helper.make_tensor_value_info(
+            scores, TensorProto.FLOAT, ["texts", len(g.weights["head.bias"])]
+        ),
         helper.make_tensor_value_info(vectors, TensorProto.FLOAT, ["texts", width]),
     ]
     graph = helper.make_graph(g.nodes, "emotions", inputs, outputs, g.tensors)

@@ -20,14 +20,16 @@ def best_thresholds(labels: Matrix, scores: Matrix) -> Matrix:
     return np.array(thresholds, np.float32)
 
 
-def expected_thresholds(scores: Matrix) -> Matrix:
+def expected_thresholds(scores: Matrix, weights: Matrix | None = None) -> Matrix:
     """The thresholds with the highest expected F1, if the scores are calibrated.
 
     They are steadier than `best_thresholds` for emotions that have few examples.
     """
-    ranked = np.sort(scores, 0)[::-1]
-    taken = np.arange(1, len(ranked) + 1)[:, None]
-    best = (ranked.cumsum(0) / (taken + ranked.sum(0))).argmax(0)
+    order = scores.argsort(0)[::-1]
+    ranked = np.take_along_axis(scores, order, 0)
+    sizes = (np.ones(len(scores)) if weights is None else weights)[order]
+    found = (ranked * sizes).cumsum(0)
+    best = (found / (sizes.cumsum(0) + found[-1])).argmax(0)
     return np.asarray(ranked[best, np.arange(ranked.shape[1])])
 
 

@@ -1,5 +1,6 @@
 """Texts of any length packed into batches of one shape, with next to no padding."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import torch
 from torch import Tensor
 
 from hackles.models.text.recipe.loop import DEVICE
+
+LOOK_AHEAD = 10  # texts that may wait for the next batch, while shorter ones fill this one
 
 Tokens = Sequence[int]
 Lines = list[list[int]]
@@ -28,18 +31,42 @@ class Packed(NamedTuple):
 
 
 def plan(texts: Sequence[Tokens], order: Iterable[int], lines: int, width: int) -> list[Lines]:
-    """Deal the texts, in this order, onto the first line of a batch that has room."""
-    batches: list[Lines] = []
-    room: list[int] = []
-    for row in order:
-        size = len(texts[row])
-        line = next((line for line, left in enumerate(room) if left >= size), None)
-        if line is None:
-            batches.append([[] for _ in range(lines)])
-            room, line = [width] * lines, 0
-        batches[-1][line].append(row)
-        room[line] -= size
+    """Deal the texts, in about this order, onto the first line of a batch that has room."""
+    return plan_groups(texts, ([row] for row in order), lines, width)
+
+
+def plan_groups(
+    texts: Sequence[Tokens], groups: Iterable[Sequence[int]], lines: int, width: int
+) -> list[Lines]:
+    """As `plan`, and the texts of a group go into one batch. No group may exceed `lines`."""
+    waiting, batches = deque(groups), []
+    while waiting:
+        batch: Lines = [[] for _ in range(lines)]
+        room = [width] * lines
+        passed: list[Sequence[int]] = []
+        while waiting and len(passed) < LOOK_AHEAD:
+            group = waiting.popleft()
+            places, left = _places([len(texts[row]) for row in group], room)
+            if len(places) < len(group):
+                passed.append(group)
+                continue
+            room = left
+            for line, row in zip(places, group, strict=True):
+                batch[line].append(row)
+        waiting.extendleft(reversed(passed))
+        batches.append(batch)
     return batches
+
+
+def _places(sizes: list[int], room: list[int]) -> tuple[list[int], list[int]]:
+    """The first line with room for each size that fits, and the room that is then left."""
+    places, left = [], room.copy()
+    for size in sizes:
+        line = next((line for line, free in enumerate(left) if free >= size), None)
+        if line is not None:
+            places.append(line)
+            left[line] -= size
+    return places, left
 
 
 def pack(texts: Sequence[Tokens], batch: Lines, width: int) -> Packed:

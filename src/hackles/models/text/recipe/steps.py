@@ -2,7 +2,7 @@
 
 import logging
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,13 +20,17 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int) -> None:
-    """Finished steps and checkpoints are kept in `work`, so a second call resumes."""
-    transformers.logging.set_verbosity_error()
-    work.mkdir(parents=True, exist_ok=True)
+class Steps:
+    """Keeps each finished step's result in the folder `work`, so that a second run resumes."""
 
-    def step(name: str, make: Callable[[], T]) -> T:
-        path = work / f"{name}.pickle"
+    def __init__(self, work: Path, inputs: Iterable[Path]) -> None:
+        work.mkdir(parents=True, exist_ok=True)
+        self._work, paths = work, [str(path.resolve()) for path in inputs]
+        if self("inputs", lambda: paths) != paths:
+            raise HacklesError(f"{work} holds a run on other data. Pick another --work folder.")
+
+    def __call__(self, name: str, make: Callable[[], T]) -> T:
+        path = self._work / f"{name}.pickle"
         if not path.exists():
             log.info("Making the %s", name)
             partial = path.with_suffix(".partial")
@@ -35,13 +39,15 @@ def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int)
         result: T = pickle.loads(path.read_bytes())
         return result
 
-    inputs = [str(path.resolve()) for path in (folder, dump)]
+
+def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int) -> None:
+    """Finished steps and checkpoints are kept in `work`, so a second call resumes."""
+    transformers.logging.set_verbosity_error()
     train, dev = (corpora.goemotions(folder, split) for split in ("train", "dev"))
+    step = Steps(work, [folder, dump])
     vocabulary = Path(hf_hub_download(token_embeddings.BASE, "sentencepiece.bpe.model"))
     tokenizer = Tokenizer(vocabulary)
     comments = step("comments", lambda: corpora.comments(dump))
-    if step("inputs", lambda: inputs) != inputs:
-        raise HacklesError(f"{work} holds a run on other data. Pick another --work folder.")
     taught = step(
         "examples", lambda: examples.prepare(folder, comments, train_teacher(train, dev, work))
     )
@@ -53,7 +59,8 @@ def train_emotions(folder: Path, dump: Path, work: Path, out: Path, epochs: int)
         ),
     )
     tokens = step(
-        "token-embeddings", lambda: token_embeddings.TokenEmbeddings(tokenizer).of_tokens()
+        "token-embeddings",
+        lambda: token_embeddings.TokenEmbeddings(tokenizer).of_tokens(range(len(tokenizer.pieces))),
     )
     student = distil(folder, taught, tokenizer, tokens, glossaries, epochs, work)
     export(student, vocabulary, taught, dev, comments, out)

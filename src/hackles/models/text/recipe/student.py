@@ -1,5 +1,7 @@
 """The network that ships: the base model's first layers, narrowed, with ReLU for GELU."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel, BertConfig, BertModel
@@ -44,7 +46,34 @@ class Vocabulary(nn.Module):
         return nn.functional.embedding(where, self.base[tokens] + moves)
 
 
-class Student(nn.Module):
+class WindowModel(nn.Module):
+    """A row of outputs for each window of tokens. Any such model can be exported."""
+
+    vocabulary: nn.Module
+    encoder: Any
+    head: nn.Linear
+    config: dict[str, Any]
+
+    def forward(self, batch: Packed) -> Tensor:
+        tokens = self.vocabulary(batch.ids)
+        hidden = self.encoder.embeddings(inputs_embeds=tokens, position_ids=batch.positions)
+        bias = batch.bias
+        if torch.is_autocast_enabled(DEVICE.type):  # or every residual sum is in single precision
+            hidden, bias = hidden.bfloat16(), bias.bfloat16()
+        pooled = batch.pool(self.encoder.encoder(hidden, attention_mask=bias).last_hidden_state)
+        with torch.autocast(DEVICE.type, enabled=False):
+            outputs: Tensor = self.head(pooled.float())
+        return outputs
+
+    def keep_outputs(self, columns: slice) -> None:
+        self.head.weight.data = self.head.weight.data[columns]
+        self.head.bias.data = self.head.bias.data[columns]
+        self.head.out_features = len(self.head.bias)
+
+
+class Student(WindowModel):
+    vocabulary: Vocabulary
+
     def __init__(self, semantic: Tensor, common: Tensor, outputs: int, sample: Packed) -> None:
         super().__init__()
         base = AutoModel.from_pretrained(
@@ -67,15 +96,6 @@ class Student(nn.Module):
         }
         self.encoder = self._narrowed(sample)
         self.head = nn.Linear(base.config.hidden_size, outputs).to(DEVICE)
-
-    def forward(self, batch: Packed) -> Tensor:
-        hidden = self.encoder(
-            inputs_embeds=self.vocabulary(batch.ids),
-            attention_mask=batch.bias,
-            position_ids=batch.positions,
-        )
-        outputs: Tensor = self.head(batch.pool(hidden.last_hidden_state))
-        return outputs.float()
 
     @torch.no_grad()
     def _narrowed(self, sample: Packed) -> nn.Module:

@@ -1,5 +1,6 @@
-"""A large English model, fine-tuned on GoEmotions, whose scores the shipped model learns."""
+"""A large English model, fine-tuned on labels, whose scores the shipped model learns."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ LINES, WIDTH = 9, 96
 
 
 class Teacher(nn.Module):
-    def __init__(self, base_rates: Tensor) -> None:
+    def __init__(self, base_rates: Tensor, frozen: int = FROZEN_LAYERS, **config: float) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(BASE)
         self.encoder = AutoModel.from_pretrained(
@@ -29,9 +30,10 @@ class Teacher(nn.Module):
             add_pooling_layer=False,
             attention_probs_dropout_prob=0.0,
             attn_implementation="eager",
+            **config,
         )
         self.encoder.embeddings.requires_grad_(False)
-        self.encoder.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+        self.encoder.encoder.layer[:frozen].requires_grad_(False)
         self.head = nn.Linear(self.encoder.config.hidden_size, len(base_rates))
         self.head.bias.data = base_rates.logit(1e-4)
         self.to(DEVICE)
@@ -63,13 +65,29 @@ class Teacher(nn.Module):
 def train_teacher(train: Labelled, dev: Labelled, work: Path) -> Teacher:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
-    labels = torch.from_numpy(train.labels).to(DEVICE)
-    teacher = Teacher(labels.mean(0))
-    ids = teacher.tokenize(train.texts)
-    order = np.concatenate([rng.permutation(len(ids)) for _ in range(EPOCHS)])
-    batches = plan(ids, order.tolist(), LINES, WIDTH)
-    weights = torch.full((labels.shape[1],), 0.5, device=DEVICE)
+    teacher = Teacher(torch.from_numpy(train.labels).mean(0))
+    order = np.concatenate([rng.permutation(len(train.texts)) for _ in range(EPOCHS)])
+    weights = torch.full((train.labels.shape[1],), 0.5, device=DEVICE)
     weights[metrics.TEN] = 1
+
+    def report() -> str:
+        return metrics.progress(dev.labels, teacher.read(dev.texts)[0].numpy())
+
+    fit_teacher(teacher, train, order.tolist(), work / "teacher.pt", report, weights)
+    return teacher
+
+
+def fit_teacher(
+    teacher: Teacher,
+    train: Labelled,
+    order: Iterable[int],
+    checkpoint: Path,
+    report: Callable[[], str],
+    weights: Tensor | None = None,
+) -> None:
+    """On the rows of `train` that `order` names. `weights` has one for each label."""
+    ids, labels = teacher.tokenize(train.texts), torch.from_numpy(train.labels).to(DEVICE)
+    batches = plan(ids, order, LINES, WIDTH)
 
     def loss_at(step: int) -> Tensor:
         batch = pack(ids, batches[step], WIDTH)
@@ -81,13 +99,6 @@ def train_teacher(train: Labelled, dev: Labelled, work: Path) -> Teacher:
         {"params": [p for p in teacher.encoder.parameters() if p.requires_grad], "lr": 6e-5},
         {"params": teacher.head.parameters(), "lr": 1e-3},
     ]
-    fit(
-        teacher,
-        torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
-        len(batches),
-        loss_at,
-        work / "teacher.pt",
-        lambda: metrics.progress(dev.labels, teacher.read(dev.texts)[0].numpy()),
-    )
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    fit(teacher, optimizer, len(batches), loss_at, checkpoint, report)
     teacher.encoder.to(torch.bfloat16)  # from here on it only reads
-    return teacher

@@ -34,8 +34,8 @@ class TokenEmbeddings:
         self.model = AutoModel.from_pretrained(BASE, attn_implementation="eager").to(DEVICE).eval()
         self.rows = base_rows(len(tokenizer.pieces))
 
-    def of_tokens(self) -> Tensor:
-        return self._embed([[token] for token in range(len(self.rows))])
+    def of_tokens(self, tokens: Iterable[int]) -> Tensor:
+        return self._embed([[token] for token in tokens])
 
     def glossaries(self, english: Iterable[str], others: list[list[str]]) -> list[Glossary]:
         """For each of `others`, English words with their nearest words in those texts."""

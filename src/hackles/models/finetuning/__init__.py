@@ -1,0 +1,1 @@
+"""The recipe that teaches a text model hostility and votes, beside its emotions."""
