@@ -43,8 +43,9 @@ def test_a_replay_sends_nothing_unless_asked(chat, tmp_path):
 
 def test_from_nothing_to_a_test_alert_and_a_clean_bill(chat, reddit, tmp_path):
     address = chat.url.replace("http", "json") + "/hunter2"
-    answers = ["", "r/News, https://www.reddit.com/r/france/", "what", address, "Paris"]
-    answers += ["Europe/Paris", "11pm", "23:00-07:00", "id", "secret", "u/synthetic_mod", "y"]
+    answers = ["", "r/News, https://www.reddit.com/r/france/", "id", "secret"]
+    answers += ["u/synthetic_mod", "", "what", address, "Paris"]
+    answers += ["Europe/Paris", "11pm", "23:00-07:00", "y"]
     out, err = run("init", input="\n".join(answers).encode() + b"\n")
     assert all(hint in out.decode() for hint in ("at least one", "apprise", "should look like"))
     assert "Test: Fight in r/news" in json.dumps(chat.accepted[0].json)
@@ -54,7 +55,16 @@ def test_from_nothing_to_a_test_alert_and_a_clean_bill(chat, reddit, tmp_path):
     assert "already there" in run("init", status=1)[1]
     checked, _ = run("doctor", env=reddit.settings)
     assert (b"r/france: can be read" in checked, b"PROBLEM" in checked) == (True, False)
+    assert b"Learning: is off" in checked
     chat.status = reddit.token_status = 401
     failed = run("alert", "test", status=1)[1]
     assert b"PROBLEM Reddit" in run("doctor", env=reddit.settings, status=1)[0]
     assert "hunter2" not in f"{out}{err}{checked}{failed}"
+
+
+def test_with_no_key_for_reddit_init_and_doctor_say_that_nothing_is_live():
+    out, _ = run("init", input=b"r/news\n\ny\n\n\n\n")
+    assert b"no live source for r/news" in out
+    checked, _ = run("doctor")
+    assert b"WARNING Push" in checked
+    assert (b"nothing has ever pushed" in checked, b"Learning: is on" in checked) == (True, True)

@@ -23,6 +23,8 @@ REACH = 1000
 
 
 class StandIn(ThreadingHTTPServer):
+    too_fast, has_votes = 429, True
+
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), Handler)
         self.comments, self.posts, self.requests = [], {}, []
@@ -30,7 +32,7 @@ class StandIn(ThreadingHTTPServer):
         self.token_status = 200
         self.broken = None  # a path that always fails
         self.shown, self.depth = 500, 10  # beyond these, a thread's comments are folded
-        self.rate_headers = {}
+        self.rate_headers, self.private = {}, set()
         self.modmail, self.mod_log = [], None  # without a log, the account may not read it
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.settings = {
@@ -41,6 +43,20 @@ class StandIn(ThreadingHTTPServer):
             "HACKLES_REDDIT_AUTH_URL": self.url,
         }
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def community(self, name):
+        return name
+
+    def id_of(self, record):
+        return record["id"]
+
+    def link_to(self, comment):
+        thread = f"r/{comment['subreddit']}/comments/{comment['link_id'][3:]}"
+        return f"https://www.reddit.com/{thread}/_/{comment['id']}/?context=3"
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
 
     def publish(self, records):
         for record in records:
@@ -59,14 +75,19 @@ class StandIn(ThreadingHTTPServer):
             text = "title" if "title" in record else "body"
             self.publish([record | {"created_utc": due, text: text_of(record, text, escaped=True)}])
 
-    def listing(self, subreddit, query):
-        comments = [c for c in reversed(self.comments) if c["subreddit"].lower() == subreddit]
+    def listing(self, subreddits, query):
+        shown = set(subreddits.split("+")) - self.private
+        comments = [c for c in reversed(self.comments) if c["subreddit"].lower() in shown]
         names = [f"t1_{comment['id']}" for comment in comments[:REACH]]
         after = query.get("after")
         first = 0 if not after else names.index(after) + 1 if after in names else len(names)
         end = min(first + min(int(query.get("limit", 25)), 100), len(names))
-        page = [thing(comment, query) for comment in comments[first:end]]
+        page = [thing(self.titled(comment), query) for comment in comments[first:end]]
         return listing(page, names[end - 1] if end < len(names) else None)
+
+    def titled(self, comment):
+        post = self.posts.get(comment["link_id"][3:])
+        return {"link_title": post["title"]} | comment if post else comment
 
     def thread(self, thread_id, focus, query):
         comments = [c for c in self.comments if c["link_id"] == f"t3_{thread_id}"]
@@ -86,7 +107,7 @@ class StandIn(ThreadingHTTPServer):
 
     def info(self, query):
         """Only here do the votes show."""
-        names, listed_records = query["id"].split(",")[:100], []
+        names, listed_records = set(query["id"].split(",")[:100]), []
         for comment in self.comments:
             if f"t1_{comment['id']}" in names:
                 listed_records.append(thing(comment, query))
@@ -147,8 +168,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.reply(status, "not what was asked for")
         elif url.path == server.broken:
             self.reply(500, {"error": 500})
-        elif match := re.fullmatch(r"/r/(\w+)/comments/?", url.path):
-            self.reply(200, server.listing(match[1].lower(), query))
+        elif match := re.fullmatch(r"/r/([\w+]+)/comments/?", url.path):
+            self.reply(403 if match[1] in server.private else 200, server.listing(match[1], query))
         elif match := re.fullmatch(r"/r/(\w+)/new/", url.path):
             posts = [p for p in server.posts.values() if p["subreddit"].lower() == match[1]]
             self.reply(200, listing([thing(post, query) for post in posts[::-1]]))
@@ -170,6 +191,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.dumps(content).encode()
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(body)}
+        headers |= {"Retry-After": 7} if status == 429 else {}
         for name, value in (headers | self.server.rate_headers).items():
             self.send_header(name, str(value))
         self.end_headers()

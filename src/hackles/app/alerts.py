@@ -13,7 +13,7 @@ from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.app.platforms import describe
-from hackles.app.reddit import open_reddit
+from hackles.app.reddit import sign_in
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.communities import community_key
@@ -21,6 +21,7 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.schemas.policy import Policy
 from hackles.streams.reddit.client import Reddit
+from hackles.streams.reddit.platform import SITE
 
 
 class Routing:
@@ -78,12 +79,12 @@ class Routing:
         ]
         if policy.webhook:
             found.append(routes.webhook(policy.webhook, policy.webhook_secret))
-        if policy.modmail and subreddit:
+        if policy.modmail and subreddit and describe(subreddit).site == SITE:
             found.append(routes.modmail(subreddit, describe(subreddit).display, self._compose))
         return list({route.name: route for route in found}.values())
 
     def _sign_in(self) -> Reddit:
-        return open_reddit(self._settings, sign_in=True)
+        return sign_in(self._settings)
 
     def _compose(self, subreddit: str, subject: str, text: str) -> None:
         with self._one_at_a_time:

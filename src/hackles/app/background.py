@@ -7,7 +7,6 @@ from hackles.agents.alerting.alerter import Alerter
 from hackles.agents.alerting.feed_health import FeedHealth
 from hackles.agents.alerting.job import AlertingJob
 from hackles.agents.alerting.messages import MessageWriter
-from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.notice_wording import NoticeWriter
 from hackles.agents.alerting.notices import FeedMonitor
 from hackles.agents.alerting.notifier import Notifier
@@ -15,8 +14,7 @@ from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.alerting.watchdog import Heartbeat, Watchdog
-from hackles.agents.ingest.updates import UpdateHandler
-from hackles.agents.job import Job, Periodic
+from hackles.agents.job import Job
 from hackles.agents.learning.job import LearningJob
 from hackles.agents.retention.job import ErasingJob
 from hackles.agents.retention.store import Erasures
@@ -25,7 +23,6 @@ from hackles.agents.supervisor import Supervisor
 from hackles.app.alerts import Routing
 from hackles.app.models import load_versions
 from hackles.app.platforms import describe
-from hackles.app.reddit import open_reddit
 from hackles.app.reloading import SettingsReloader
 from hackles.app.screening import ScreeningJob, drop_unwanted_copies, model_folders
 from hackles.app.settings import Settings
@@ -34,8 +31,6 @@ from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.incidents import Scope
 from hackles.screening.store import Screenings
 from hackles.storage.journal import Store
-
-MODERATION_SECONDS = 60
 
 
 class BackgroundJobs(ExitStack):
@@ -82,7 +77,6 @@ class BackgroundJobs(ExitStack):
             ErasingJob(Erasures(eraser.client, clock, eraser.folder), settings.number_days),
             LearningJob(load_versions(self.connect()), settings.learn, learning_limits),
             *self._screening(),
-            *self._moderation(),
             SettingsReloader(settings, lambda newer: Routing(newer, watched), watched),
             Watchdog(self.troubles, awake, NoticeWriter(console), clock),
         ]
@@ -110,13 +104,3 @@ class BackgroundJobs(ExitStack):
         drop_unwanted_copies(store, settings, self._scope)
         used = model_folders(settings.policies(), self._scope)
         return [ScreeningJob(store, settings, self._scope)] if used else []
-
-    def _moderation(self) -> list[Job]:
-        if not self._settings.reddit_client_id:
-            return []
-        store, reddit = self.connect(), open_reddit(self._settings, sign_in=True)
-        handler = UpdateHandler(store, self._settings.label_seconds, describe)
-        poller = ModerationPoller(
-            reddit, Incidents(store.client, store.clock), handler, self._scope
-        )
-        return [Periodic("moderation", lambda: poller.run(store.clock.now()), MODERATION_SECONDS)]

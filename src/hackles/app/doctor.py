@@ -1,14 +1,17 @@
 """Checks each connection that the settings ask for."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from typing import Literal
 
 from hackles.app.alerts import Routing
 from hackles.app.cluster import open_cluster
 from hackles.app.console import check_exposure
-from hackles.app.reddit import open_reddit
+from hackles.app.platforms import describe
 from hackles.app.screening import load_screen, model_folders
 from hackles.app.settings import Settings
+from hackles.app.sources import by_site, has_credentials, open_source
 from hackles.app.stores import reading
 from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted, duration
@@ -16,14 +19,18 @@ from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
 from hackles.schemas.tables import rows
-from hackles.streams.reddit.client import Reddit, UnavailableError
+from hackles.streams.source import UnavailableError
+
+Finding = tuple[str, Literal["ok", "WARNING", "PROBLEM"], str]
+"""What was checked, whether it is well, and what was found."""
 
 
-def examine(settings: Settings, kafka: bool) -> Iterator[tuple[str, bool, str]]:
-    """What was checked, whether it is well, and what was found. It sends no message."""
+def examine(settings: Settings, kafka: bool) -> Iterator[Finding]:
+    """It sends no message."""
     checks: dict[str, Callable[[], str]] = {
         "Store": partial(_store, settings),
         "Emotion model": partial(_model, settings),
+        "Learning": partial(_learning, settings),
         "Console": partial(_console, settings),
         "Alerts": partial(_routes, settings),
     }
@@ -31,24 +38,50 @@ def examine(settings: Settings, kafka: bool) -> Iterator[tuple[str, bool, str]]:
         checks[f"Screening model {folder}"] = partial(_screen, folder)
     if kafka:
         checks["Kafka"] = lambda: f"has {open_cluster(settings).topic('events')}"
-    subreddits = settings.policies().own
-    if settings.push_token:
-        checks["Push"] = lambda: f"will be taken on {settings.push_host}:{settings.push_port}"
-    if polls := settings.reddit_client_id or not settings.push_token:
-        checks["Reddit"] = partial(_credentials, settings)
     for name, check in checks.items():
-        yield (result := _checked(name, check))
-    if polls and result[1]:
-        app, user = open_reddit(settings), open_reddit(settings, sign_in=True)
-        for name in subreddits:
-            yield _checked(f"r/{name}", partial(_subreddit, app, user, name))
+        yield _checked(name, check)
+    yield from _sources(settings)
 
 
-def _checked(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
+def _sources(settings: Settings) -> Iterator[Finding]:
+    names = list(settings.policies().own)
+    polled = [name for name in names if has_credentials(name, settings) or not settings.push_token]
+    if settings.push_token:
+        yield _pushes(settings, alone=not names or len(polled) < len(names))
+    elif not names:
+        yield "Communities", "PROBLEM", "the settings name none; `hackles init` asks for yours"
+    for own in by_site(polled).values():
+        yield from _site(own, settings)
+
+
+def _site(names: list[str], settings: Settings) -> Iterator[Finding]:
     try:
-        return name, True, check()
+        source = open_source(names, settings, b"", SYSTEM_CLOCK)
+        for name in names:
+            try:
+                yield describe(name).display, "ok", source.check(name)
+            except UnavailableError as error:
+                yield describe(name).display, "PROBLEM", str(error)
+    except HacklesError as error:
+        yield describe(names[0]).platform, "PROBLEM", str(error).partition("\n")[0]
+
+
+def _pushes(settings: Settings, alone: bool) -> Finding:
+    """`alone` says that some community has no other source."""
+    taken, last = f"will be taken on {settings.push_host}:{settings.push_port}", 0
+    with suppress(HacklesError, OSError), reading(settings, "doctor") as read:
+        last = rows(read("last-push"))[0]["at"]
+    if last:
+        return "Push", "ok", f"{taken}; the last came {duration(SYSTEM_CLOCK.now() - last)} ago"
+    quiet = ", and no alert can come until a feed of yours does (docs/operators/push.md)" * alone
+    return "Push", "WARNING", f"{taken}, but nothing has ever pushed{quiet}"
+
+
+def _checked(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return name, "ok", check()
     except (HacklesError, OSError) as error:
-        return name, False, str(error).partition("\n")[0]
+        return name, "PROBLEM", str(error).partition("\n")[0]
 
 
 def _store(settings: Settings) -> str:
@@ -93,18 +126,7 @@ def _routes(settings: Settings) -> str:
     )
 
 
-def _credentials(settings: Settings) -> str:
-    open_reddit(settings, sign_in=True).get_once("/api/info/", id="t3_1")
-    return "accepts the credentials"
-
-
-def _subreddit(app: Reddit, user: Reddit, name: str) -> str:
-    """Comments are read as the app, which cannot see a private subreddit."""
-    app.get_once(f"/r/{name}/comments/", limit=1)
-    if not user.signed_in:
-        return "can be read"
-    try:
-        user.get_once(f"/r/{name}/about/log/", limit=1)
-    except UnavailableError:
-        return "can be read; its mod log cannot"
-    return "can be read, with its mod log"
+def _learning(settings: Settings) -> str:
+    if settings.learn:
+        return "is on (`learn = true`): models are trained on your communities' data"
+    return "is off (`learn = false`): nothing is trained on your communities' data"

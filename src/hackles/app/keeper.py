@@ -7,25 +7,25 @@ from functools import partial
 
 from hackles.agents.alerting.notices import DOWN_SECONDS
 from hackles.agents.ingest.updates import UpdateHandler
-from hackles.agents.job import Job, Periodic
-from hackles.agents.learning.labeler import Labeler
+from hackles.agents.job import Job
 from hackles.app.alerts import Routing
 from hackles.app.background import BackgroundJobs
 from hackles.app.cluster import open_cluster
+from hackles.app.follow_up import FollowUpJob
 from hackles.app.health import ITEMS, LEADER, Health, serve_health
-from hackles.app.models import load_versions
 from hackles.app.platforms import describe
-from hackles.app.reddit import open_reddit
 from hackles.app.settings import Settings
+from hackles.app.sources import KEEPER_SHARE
 from hackles.app.stores import server_store
+from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Scope
 from hackles.storage.journal import Store
-from hackles.streams.kafka.cluster import Election
+from hackles.streams.kafka.cluster import Election, Publisher
+from hackles.streams.kafka.wire import LIVE
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 2
 PATIENCE_SECONDS = 60
-LABEL_REQUESTS = 25  # a minute: what the two pollers leave of the rate limit
 ABANDONED_SECONDS = 600
 
 
@@ -35,13 +35,14 @@ def keep(settings: Settings) -> None:
     with (
         server_store(settings, "keeper") as store,
         serve_health(settings.metrics_host, settings.metrics_port, PATIENCE_SECONDS) as health,
-        closing(Election(open_cluster(settings))) as election,
+        closing(Election(cluster := open_cluster(settings))) as election,
+        closing(Publisher(cluster)) as publisher,
         BackgroundJobs(settings, routing, Scope(), election.term, partial(_lost, election)) as jobs,
     ):
-        replays = Replays(store)
+        replays, following_up = Replays(store), _following_up(settings, jobs.connect(), publisher)
         jobs.run(
             settings.console_address(),
-            [ElectingJob(election, health, jobs.troubles), *_labelling(settings, jobs.connect())],
+            [ElectingJob(election, health, jobs.troubles), following_up],
             learning_limits=lambda: [store.event_time(), *replays.clocks()],
         )
 
@@ -69,20 +70,17 @@ def _lost(election: Election) -> list[str]:
     return ["Kafka"] * (election.silence() > DOWN_SECONDS)
 
 
-def _labelling(settings: Settings, store: Store) -> list[Job]:
-    if not settings.reddit_client_id:
-        log.info("There are no Reddit credentials, so only pushed outcomes become labels")
-        return []
-    delay, handler = settings.label_seconds, UpdateHandler(store, settings.label_seconds, describe)
-    labeler = Labeler(open_reddit(settings), load_versions(store).store, (), delay, LABEL_REQUESTS)
+def _following_up(settings: Settings, store: Store, publisher: Publisher) -> Job:
+    handler = UpdateHandler(store, settings.label_seconds, describe)
 
-    def fetch() -> None:
-        found = labeler.fetch(store.clock.now())
+    def keep(found: Batch) -> None:
         store.add_labels(found.labels)
         handler.file(found.updates)
+        if found.events:  # an edit must be scored, by the worker that holds its thread
+            publisher.publish(Batch(found.events, 0), LIVE)
         ITEMS.labels("labels").inc(len(found.labels))
 
-    return [Periodic("labelling", fetch, TURN_SECONDS)]
+    return FollowUpJob(settings, store, keep, KEEPER_SHARE)
 
 
 class Replays:

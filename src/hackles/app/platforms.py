@@ -1,15 +1,19 @@
 """The platforms that Hackles reads, and which of them a name or an address belongs to."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 
+from hackles.formatting import plain
 from hackles.schemas.communities import Community
 from hackles.schemas.errors import BadRecordError
-from hackles.streams.platform import Platform
+from hackles.streams.discourse.platform import DiscoursePlatform
+from hackles.streams.lemmy.platform import LemmyPlatform
+from hackles.streams.platform import STARTS, Platform
 from hackles.streams.reddit.platform import RedditPlatform
 
-PLATFORMS: tuple[Platform, ...] = (RedditPlatform(),)
-"""Asked in this order. The last takes the names that are no address."""
+PLATFORMS: tuple[Platform, ...] = (RedditPlatform(), LemmyPlatform(), DiscoursePlatform())
+"""Asked in this order. The first takes the names that are no address."""
 
 
 def community_name(typed: str) -> str:
@@ -17,11 +21,16 @@ def community_name(typed: str) -> str:
     for platform in PLATFORMS:
         if name := platform.community_name(typed):
             return name
-    raise BadRecordError(f"{typed!r} is not the name of a subreddit")
+    raise BadRecordError(
+        f"{plain(typed)!r} is not a subreddit, nor the address of a Lemmy community or of a "
+        "Discourse forum or category"
+    )
 
 
 def platform_of(name: str) -> Platform:
-    return next((one for one in PLATFORMS[:-1] if one.community_name(name)), PLATFORMS[-1])
+    with suppress(BadRecordError):
+        return next((one for one in PLATFORMS if one.community_name(name)), PLATFORMS[0])
+    return PLATFORMS[0]
 
 
 @lru_cache(4096)
@@ -30,8 +39,9 @@ def describe(name: str) -> Community:
 
 
 def target_name(typed: str, kind: str = "") -> str | None:
-    """The erasure's name for what a user typed. See `Platform.target`."""
-    return next(filter(None, (platform.target(typed, kind) for platform in PLATFORMS)), None)
+    """The erasure's name for what a user typed. `kind` is comment, thread or subreddit."""
+    names = next(filter(None, (platform.targets(typed, kind) for platform in PLATFORMS)), [])
+    return next((name for name in names if name.startswith(STARTS.get(kind, ""))), None)
 
 
 def image_hosts(names: Collection[str]) -> list[str]:

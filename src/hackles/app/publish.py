@@ -10,6 +10,8 @@ from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
 from hackles.app.feed import Feed
 from hackles.app.health import ITEMS, serve_health
 from hackles.app.settings import Settings
+from hackles.app.sources import LISTENER_SHARE
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.events import Batch, count_kinds
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.kafka.cluster import Publisher
@@ -19,14 +21,14 @@ LISTENER_PATIENCE = 120
 
 
 def listen(subreddits: Sequence[str], settings: Settings) -> None:
-    """Runs until it is interrupted, or Reddit refuses it."""
-    feed, folder = Feed(subreddits, settings), settings.folder
+    """Runs until it is interrupted, or has nothing left to read."""
+    feed, folder = Feed(subreddits, settings, SYSTEM_CLOCK, LISTENER_SHARE), settings.folder
     place = f"cursor.{settings.kafka_prefix}"
     with (
         folder.hold("listen", wait=3),
         serve_health(settings.metrics_host, settings.metrics_port, LISTENER_PATIENCE) as health,
         closing(Publisher(open_cluster(settings))) as publisher,
-        feed.open(folder.secret(), folder.note(place)),
+        feed.open(folder.note(place)),
     ):
 
         def keep(batch: Batch) -> None:
@@ -38,7 +40,8 @@ def listen(subreddits: Sequence[str], settings: Settings) -> None:
 
         health.patience += feed.interval
         while True:
-            if feed.turn(keep) or settings.push_token:  # a quiet feed is no fault of this process
+            # A quiet push feed is no fault of this process.
+            if ((batch := feed.turn(keep)) and batch.tick) or settings.push_token:
                 health.beat()
 
 

@@ -42,6 +42,13 @@ Kind = TypeVar("Kind")
 Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
+class SiteKey(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For a private forum."""
+
+    api_key: Annotated[str, Meta(pattern=r"^[!-~]*$")] = ""
+    api_username: Annotated[str, Meta(pattern=r"^[!-~]*$")] = ""
+
+
 class Settings(Policy, frozen=True, kw_only=True, dict=True):
     """Its own policy is that of any subreddit without a table in `subreddits`."""
 
@@ -53,6 +60,7 @@ class Settings(Policy, frozen=True, kw_only=True, dict=True):
     label_hours: Annotated[float, Meta(gt=0, le=24 * 30)] = LABEL_HOURS
     poll_seconds: Annotated[float, Meta(gt=0, le=600)] = 5
     subreddits: dict[str, dict[str, Any]] = field(default_factory=dict)
+    sites: dict[str, SiteKey] = field(default_factory=dict)
     reddit_client_id: str = ""
     reddit_client_secret: str = ""
     reddit_username: Annotated[str, Meta(pattern=r"^(/?u/)?[A-Za-z0-9_-]*$")] = ""
@@ -97,6 +105,10 @@ class Settings(Policy, frozen=True, kw_only=True, dict=True):
     def text_seconds(self) -> int:
         return math.ceil(3600 * self.text_hours)
 
+    def site(self, address: str) -> SiteKey:
+        found = (key for typed, key in self.sites.items() if _site_of(typed) == address)
+        return next(found, SiteKey())
+
     def console_address(self) -> str:
         """Where links in messages lead, unless this process serves the console itself."""
         return (
@@ -122,6 +134,10 @@ class Settings(Policy, frozen=True, kw_only=True, dict=True):
                 raise HacklesError(f"The settings have two tables for {describe(name).display}.")
             own[name] = convert(shared | _checked(values, shared, source), Policy, source)
         return Policies(Policy(**shared), own)
+
+
+def _site_of(typed: str) -> str:
+    return describe(community_name(typed if "://" in typed else f"https://{typed}")).site
 
 
 def settings_path(config: str | None) -> Path:

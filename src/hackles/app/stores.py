@@ -14,6 +14,7 @@ from clickhouse_connect.driver import Client
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay
 
 from hackles.agents.alerting.feed_health import REPORTS as FEED_REPORTS
+from hackles.agents.alerting.poll_health import REPORTS as POLL_REPORTS
 from hackles.agents.learning.reports import REPORTS as FORECAST_REPORTS
 from hackles.agents.retention.store import Erasures
 from hackles.agents.states import REPORTS as JOB_REPORTS
@@ -40,6 +41,7 @@ REPORTS = (
     | FORECAST_REPORTS
     | SCREENING_REPORTS
     | FEED_REPORTS
+    | POLL_REPORTS
     | JOB_REPORTS
 )
 

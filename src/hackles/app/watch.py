@@ -12,6 +12,7 @@ from hackles.app.alerts import Routing
 from hackles.app.background import BackgroundJobs
 from hackles.app.console import console
 from hackles.app.feed import Feed
+from hackles.app.follow_up import FollowUpJob
 from hackles.app.models import load_reader, load_versions, shard_opener
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
@@ -27,7 +28,7 @@ def watch(
     subreddits: Sequence[str], settings: Settings, announce: Announce, clock: Clock = SYSTEM_CLOCK
 ) -> None:
     """Runs until it is interrupted, or a critical job fails."""
-    feed, routing = Feed(subreddits, settings), Routing(settings, subreddits)
+    feed, routing = Feed(subreddits, settings, clock), Routing(settings, subreddits)
     reader, secret, name = load_reader(settings), settings.folder.secret(), "watch"
     if settings.clickhouse:  # installations that share a server each keep their own place
         name += "-" + hashlib.sha256(secret).hexdigest()[:8]
@@ -40,8 +41,9 @@ def watch(
         checkpoint, versions = next(stored, Checkpoint(name, live=True)), load_versions(store)
         open_shard = shard_opener(store, reader, Forecaster(versions, settings.learn), settings)
         ingesting = IngestingJob(feed, open_shard(checkpoint, announce), clock)
-        with feed.open(secret, checkpoint.cursor, versions.store):
-            jobs.run(address, [ingesting])
+        pushed = [] if subreddits else [FollowUpJob(settings, jobs.connect(), feed.put)]
+        with feed.open(checkpoint.cursor, jobs.connect):
+            jobs.run(address, [ingesting, *pushed])
 
 
 class IngestingJob(Job):

@@ -21,6 +21,19 @@ _HEADER = """\
 # Hackles's settings. It holds secrets: keep it to yourself. See docs/operators/configuration.md.
 # Add settings here at the top. One below a [subreddits.name] line is for that subreddit alone.
 """
+_WHERE = """\
+Where is your community? Name one or more:
+  on Reddit     r/news
+  on Lemmy      https://lemmy.example/c/news
+  on Discourse  https://forum.example, or the address of a category"""
+_MAY_TRAIN = """
+Hackles works as it comes. It can also adapt its forecasts to your communities, by training on their
+comments and votes on this machine."""
+_NO_SOURCE = """
+There is no live source for {names}, so no alert can come from there yet.
+Reddit gives out no new API keys. A feed of your own can send comments with the `push_token` in the
+file (docs/operators/push.md), and `hackles backtest FILE` works on saved ones.
+"""
 
 
 @click.command()
@@ -37,8 +50,12 @@ def init(config: str | None) -> None:
     if not os.access(path.parent, os.W_OK):
         raise HacklesError(f"Cannot write in {path.parent.absolute()}.")
     click.echo("Press Enter to skip a question. Secrets are not shown as you paste them.\n")
-    subreddits = _ask("Your subreddits", _subreddits)
-    values: dict[str, Any] = {}
+    click.echo(_WHERE)
+    subreddits = _ask("Your communities", _communities)
+    on_reddit = [name for name in subreddits if describe(name).platform == "Reddit"]
+    values = _ask_for_reddit() if on_reddit else {}
+    click.echo(_MAY_TRAIN + " On Reddit, that needs Reddit's permission." * bool(on_reddit))
+    values["learn"] = click.confirm("May your team train on its communities' data?", default=False)
     click.echo("\nIn Discord: Edit Channel, Integrations, Webhooks, New Webhook, Copy Webhook URL.")
     if address := _ask(
         "A Discord or Slack webhook's address, or any apprise address", _route, True
@@ -49,22 +66,29 @@ def init(config: str | None) -> None:
         values["timezone"] = zone
     if quiet := _ask("Quiet hours, like 23:00-07:00", _setting("quiet_hours")):
         values["quiet_hours"] = quiet
-    click.echo("\nYour Reddit app's id and secret are at https://www.reddit.com/prefs/apps.")
-    if client := _ask("The app's id", str):
-        values["reddit_client_id"] = client
-        values["reddit_client_secret"] = _ask("The app's secret", str, True)
-        values["reddit_username"] = _ask("Your Reddit user name", _setting("reddit_username"))
-    else:
-        values["push_token"] = secrets.token_hex(16)
-        click.echo("Without one, a feed can push comments with the `push_token` in the file.")
     values["subreddits"] = {name: {} for name in subreddits}
     with open(path, "x", encoding="utf-8", opener=lambda p, how: os.open(p, how, 0o600)) as file:
         file.write(_HEADER + tomli_w.dumps(values))
     click.echo(f"\nWrote {path}.")
     if address and click.confirm("Send a test alert now?", default=True):
         _send_test(load_settings(str(path)), subreddits[:1])
+    if "push_token" in values:
+        click.echo(_NO_SOURCE.format(names=", ".join(describe(n).display for n in on_reddit)))
     flag = f" --config {config}" if config else ""
     click.echo(f"Next: `hackles doctor{flag}` checks everything, and `hackles watch{flag}` starts.")
+
+
+def _ask_for_reddit() -> dict[str, Any]:
+    click.echo(
+        "\nIf you have a Reddit app, its id and secret are at https://www.reddit.com/prefs/apps."
+    )
+    if not (client := _ask("The app's id", str)):
+        return {"push_token": secrets.token_hex(16)}
+    return {
+        "reddit_client_id": client,
+        "reddit_client_secret": _ask("The app's secret", str, True),
+        "reddit_username": _ask("Your Reddit user name", _setting("reddit_username")),
+    }
 
 
 def _ask(question: str, read: Callable[[str], Answer], secret: bool = False) -> Answer:
@@ -76,10 +100,10 @@ def _ask(question: str, read: Callable[[str], Answer], secret: bool = False) -> 
             click.echo(f"  {error}")
 
 
-def _subreddits(typed: str) -> list[str]:
+def _communities(typed: str) -> list[str]:
     if names := subreddit_names(typed.replace(",", " ").split()):
         return names
-    raise HacklesError("Name at least one, like r/news.")
+    raise HacklesError("Name at least one, like r/news or https://lemmy.example/c/news.")
 
 
 def _route(typed: str) -> str:
@@ -106,15 +130,15 @@ def _setting(name: str) -> Callable[[str], str]:
 @options.store
 @options.config
 def doctor(**flags: Any) -> None:
-    """Check the settings, the store, the model, Reddit and the alert addresses."""
+    """Check the settings, the store, the model, each community and the alert addresses."""
     from hackles.app.doctor import examine
     from hackles.app.settings import load_settings
 
     problems = 0
-    for name, well, found in examine(load_settings(**flags), kafka=bool(flags["kafka"])):
-        mark = click.style("ok     ", fg="green") if well else click.style("PROBLEM", fg="red")
-        click.echo(f"{mark} {name}: {found}")
-        problems += not well
+    for name, mark, found in examine(load_settings(**flags), kafka=bool(flags["kafka"])):
+        colour = {"ok": "green", "WARNING": "yellow", "PROBLEM": "red"}[mark]
+        click.echo(f"{click.style(mark.ljust(7), fg=colour)} {name}: {found}")
+        problems += mark == "PROBLEM"
     if problems:
         raise HacklesError("Mend what is marked PROBLEM, and run this again.")
 

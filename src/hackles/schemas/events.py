@@ -125,6 +125,8 @@ Change = Literal[
     "uncontroversial",
 ]
 
+VOTES: dict[Change, bool] = {"controversial": True, "uncontroversial": False}
+
 
 class ItemUpdate(Struct, array_like=True, gc=False):
     """What became of a post or comment."""
@@ -138,6 +140,24 @@ class ItemUpdate(Struct, array_like=True, gc=False):
     """When it was seen to be so."""
 
 
+PollState = Literal["live", "down", "refused"]
+
+
+class PollStatus(Struct):
+    """How the polling of one community is going. With no community, it is about pushes."""
+
+    subreddit: str
+    state: PollState
+    problem: str
+    since: int
+    """When it came into this state, or the process started."""
+    polled_at: int
+    """When it was last read; 0 if never."""
+    threads_waiting: int
+    """For their earlier comments."""
+    labels_waiting: int
+
+
 class Batch(Struct):
     events: list[Event]
     tick: int
@@ -148,6 +168,11 @@ class Batch(Struct):
     """Where a live source should resume once this batch is stored."""
     labels: list[Label] = field(default_factory=list)
     updates: list[ItemUpdate] = field(default_factory=list)
+    watermarks: dict[str, int] = field(default_factory=dict)
+    """By community: its own source has sent everything from before this time, which may be
+    earlier than `tick`. The key "" is for those that are not polled, and 0 withdraws a watermark.
+    """
+    statuses: list[PollStatus] = field(default_factory=list)
 
     def take(self, later: "Batch") -> None:
         """Adds all that it holds. The events may then be out of order."""
@@ -156,6 +181,8 @@ class Batch(Struct):
         self.gaps += later.gaps
         self.labels += later.labels
         self.updates += later.updates
+        self.watermarks |= later.watermarks
+        self.statuses += later.statuses
         self.tick, self.cursor = max(self.tick, later.tick), later.cursor or self.cursor
 
 

@@ -10,6 +10,7 @@ from dateutil import parser
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
 
+EARLIEST = 631_152_000  # 1990
 _LONGEST = 80
 _SPREADSHEET_DAYS = range(38_500, 73_000)
 _AS_ISO = "write it as YYYY-MM-DD hh:mm:ss"

@@ -4,15 +4,12 @@ import pytest
 
 from hackles.agents.alerting.alerter import DAY, HOUR, Alerter
 from hackles.agents.alerting.messages import MessageWriter
-from hackles.agents.alerting.moderation import ModerationPoller
 from hackles.agents.alerting.thresholds import AlertThresholds
-from hackles.agents.ingest.updates import UpdateHandler
 from hackles.app.platforms import describe
-from hackles.schemas.incidents import Scope, handling
-from hackles.streams.reddit.client import Reddit
+from hackles.schemas.incidents import Scope
 from tests.support.records import ANGRY, comment, post, quarrel
 from tests.support.stores import rows
-from tests.support.team import NOON, WATCH
+from tests.support.team import NOON
 
 
 def worsen(team, thread, time):
@@ -105,29 +102,6 @@ def test_a_subreddits_shift_is_told_once_and_one_threads_is_not_a_shift(team):
     assert [team.told(NOON + 90), team.told(NOON + 900)] == [[("tone",)], []]
 
 
-@pytest.mark.parametrize("log", [True, False], ids=["with the mod log", "without"])
-def test_locks_and_removals_are_read_from_reddit(team, reddit, log):
-    team = team()
-    for thread in "abc":
-        team.flare(thread, NOON)
-    reddit.publish([post("a", locked=True), post("b", removed_by_category="moderator"), post("c")])
-    entry = {"created_utc": NOON + 5.0, "mod": "synthetic_mod", "action": "removecomment"}
-    entry |= {"target_fullname": "t1_cq1", "target_permalink": "/r/testing/comments/c/title/cq1/"}
-    reddit.mod_log = [entry, {"action": "banuser", "created_utc": NOON}] if log else None
-    client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="password")
-    poller = ModerationPoller(
-        client, team.incidents, UpdateHandler(team.store, DAY, describe), WATCH
-    )
-    for later in (10, 70):
-        poller.run(NOON + later)
-    assert team.told(NOON + 80) == [("alert", "c")]
-    done = sorted((row["thread_id"], row["action"]) for row in rows(team.store, "actions"))
-    assert done == [("a", "locked"), ("b", "removed"), ("c", "removed_comment")][: 2 + log]
-    reddit.publish([post("a", locked=False)])
-    poller.run(NOON + 130)
-    assert not handling(team.incidents.actions(["a"])["a"]).locked
-
-
 def test_a_thread_from_the_digest_alerts_if_it_flares_again(team):
     team = team(quiet_hours="11-13", digest_hour=13)
     team.flare("a", NOON)
@@ -147,13 +121,3 @@ def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
         team.incidents, thresholds, MessageWriter("", describe), lambda _: ["a"], scope
     ).run(NOON + 130)
     assert [message.id for message in sent] == ["alert-real"]
-
-
-def test_a_wrong_password_does_not_stop_the_monitoring(team, reddit, caplog):
-    team, reddit.token_status = team(), 401
-    team.flare("a", NOON)
-    client = Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url, password="wrong")
-    ModerationPoller(client, team.incidents, UpdateHandler(team.store, DAY, describe), WATCH).run(
-        NOON + 10
-    )
-    assert "refused the credentials" in caplog.text

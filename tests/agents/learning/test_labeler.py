@@ -2,58 +2,39 @@
 
 import pytest
 
-from hackles.agents.learning import labeler as labeler_module
 from hackles.agents.learning.labeler import Labeler
-from hackles.app.models import load_versions
+from hackles.agents.learning.store import Learning
 from hackles.schemas.records import Checkpoint
-from hackles.streams.reddit.client import Reddit
+from hackles.streams.source import OutageError
+from tests.support.clock import FakeClock
+from tests.support.polling import merged, source_for
 from tests.support.records import T0, batches, comment
 from tests.support.world import DAY_SECONDS, open_shard, play
 
-DUE = T0 + DAY_SECONDS
 
-
-@pytest.fixture
-def store(new_store, reader, reddit):
+def test_each_live_comment_is_fetched_once_when_due(new_store, reader, reddit):
     seen = [comment(f"c{n}", controversiality=n % 2) for n in range(250)]
-    store = play(new_store(), reader, [comment("replayed", "t2")])
+    store, clock = (
+        play(new_store(), reader, [comment("replayed", "t2")]),
+        FakeClock(T0 + DAY_SECONDS - 1),
+    )
     shard = open_shard(store, reader, Checkpoint("watch", live=True))
     shard.process_all(batches([*seen, comment("young", time=T0 + 60)], 999))
     reddit.publish([seen[1] | {"body": "[deleted]"}, *seen[2:]])
-    return store
+    learning = Learning(store.client, clock, "starter")
+    labeler = Labeler(source_for(reddit, clock), learning, lambda: ["testing"], DAY_SECONDS)
+    assert merged(labeler.run()).labels == []
 
+    clock.sleep(1)
+    reddit.faults = [429]
+    with pytest.raises(OutageError):
+        next(labeler.run())
+    assert labeler.waiting() == {"testing": 250}
 
-@pytest.fixture
-def client(reddit, monkeypatch):
-    monkeypatch.setattr(labeler_module, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(labeler_module, "SECONDS_A_TURN", 60)
-    return Reddit("id", "secret", "synthetic_mod", reddit.url, reddit.url)
-
-
-def labeler(client, store, **more):
-    return Labeler(client, load_versions(store).store, ["testing"], DAY_SECONDS, **more)
-
-
-def test_each_live_comment_is_fetched_once_when_due(reddit, client, store):
-    assert labeler(client, store).fetch(DUE - 1).labels == []
-    found = labeler(client, store).fetch(DUE)
-    labels = found.labels
+    found = merged(labeler.run())
     assert [(one.id, one.what) for one in found.updates] == [("c1", "deleted")]
     expected = {f"c{n}": bool(n % 2) for n in range(250)} | {"c0": None, "c1": None}
-    assert {label.id: label.controversial for label in labels} == expected
-    store.add_labels(labels)
-    assert labeler(client, store).fetch(DUE + 1).labels == []
-    assert [path for path, _ in reddit.requests] == ["/api/info/"] * 3
-
-
-def test_an_outage_is_not_a_label_and_holds_nothing_up(reddit, client, store):
-    running, reddit.faults = labeler(client, store), [429]
-    assert running.fetch(DUE).labels == []
-    assert len(running.fetch(DUE).labels) == 250
-
-
-def test_listening_comes_first(reddit, client, store):
-    for _ in range(2):
-        client.get("/r/testing/comments/")
-    running = labeler(client, store, requests_under=3)
-    assert [len(running.fetch(DUE).labels) for _ in range(2)] == [100, 0]
+    assert {label.id: label.controversial for label in found.labels} == expected
+    store.add_labels(found.labels)
+    assert (merged(labeler.run()).labels, labeler.waiting()) == ([], {})
+    assert [path for path, _ in reddit.requests] == ["/api/info/"] * 4

@@ -1,66 +1,84 @@
-"""Reads from Reddit what has become of the warm threads, and of yesterday's posts."""
+"""Asks a site what has become of its active threads: locks, removals, deletions and edits."""
 
-import logging
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 
-from hackles.agents.alerting.store import Incidents
-from hackles.agents.ingest.updates import UpdateHandler
-from hackles.schemas.errors import HacklesError
-from hackles.schemas.incidents import Scope
-from hackles.streams.reddit.client import IDS_A_REQUEST, Reddit, UnavailableError
-from hackles.streams.reddit.listings import listed_records
-from hackles.streams.reddit.outcomes import logged, updates_of
+from hackles.agents.alerting.live_threads import ActiveThread, LiveThreads
+from hackles.schemas.events import Batch
+from hackles.streams.arrival import stamp_arrival
+from hackles.streams.changes import ChangeFilter
+from hackles.streams.source import Source, UnavailableError
 
-log = logging.getLogger(__name__)
-WARM = 2.0  # heat: a thread is known to be closed before it would alert
 ACTIVE_SECONDS = 6 * 3600
+MOST_THREADS, MOST_POSTS, COMMENTS_A_THREAD = 1000, 100, 100
 LOGS_A_ROUND = 2
+REREAD_SHARE = 0.1  # threads in a round, for each request that the site allows in a minute
 CATCH_UP_SECONDS = 86_400
 
 
 class ModerationPoller:
-    """A round takes four requests at most."""
-
     def __init__(
-        self, reddit: Reddit, store: Incidents, handler: UpdateHandler, scope: Scope
+        self,
+        source: Source,
+        store: LiveThreads,
+        communities: Callable[[], Collection[str]],
+        delay: int,
     ) -> None:
-        self._reddit, self._store, self._handler, self._scope = reddit, store, handler, scope
-        self._turns: deque[str] = deque()
-        self._refused: set[str] = set()
+        """A post is read once more `delay` seconds after it came."""
+        self._source, self._store, self._communities = source, store, communities
+        self._delay, self._filter = delay, ChangeFilter()
+        self._log_turns: deque[str] = deque()
+        self._reread_at: dict[str, float] = {}
         self._posts_read_to = 0
 
-    def run(self, now: int) -> None:
-        warm = self._store.warm_threads(now - ACTIVE_SECONDS, WARM, most=1000)
-        threads = dict([it for it in warm.items() if self._scope.covers(it[1])][:IDS_A_REQUEST])
-        try:
-            if threads and self._reddit.signed_in:
-                self._turns += set(threads.values()) - self._refused - set(self._turns)
-                for _ in range(min(LOGS_A_ROUND, len(self._turns))):
-                    self._read_log(self._turns.popleft())
-            self._read_posts(threads, now)
-            self._read_settled_posts(now)
-        except HacklesError as error:
-            log.warning("Locks and removals will be read later. %s", error)
+    def run(self) -> Iterator[Batch]:
+        names, now = self._communities(), self._store.clock.now()
+        active = self._store.active(names, now - ACTIVE_SECONDS, MOST_THREADS)
+        chosen = self._to_reread(active)
+        warm = [thread for thread in active if thread.warm]
+        posts = {thread.id: thread.subreddit for thread in (chosen + warm)[:MOST_POSTS]}
+        comments = self._store.latest_comments([one.id for one in chosen], COMMENTS_A_THREAD)
+        yield from self._logs({thread.subreddit for thread in warm + chosen})
+        yield from self._changes(self._source.posts(posts), posts)
+        yield from self._changes(self._source.reread(comments), {one.id for one in comments})
+        yield from self._settled_posts(names, now)
 
-    def _read_log(self, subreddit: str) -> None:
-        try:
-            entries = listed_records(self._reddit.get_once(f"/r/{subreddit}/about/log/", limit=500))
-        except UnavailableError:
-            log.info("This account may not read r/%s's mod log", subreddit)
-            self._refused.add(subreddit)
-            return
-        self._handler.file([one for e in entries for one in logged(e, int(e["created_utc"]))])
+    def _to_reread(self, active: list[ActiveThread]) -> list[ActiveThread]:
+        """In turn. Warm threads get all the places but one, and calm ones the rest."""
+        self._reread_at = {one.id: self._reread_at.get(one.id, -1) for one in active}
+        waiting = sorted(active, key=lambda one: self._reread_at[one.id])
+        places = max(2, int(REREAD_SHARE * self._source.limiter.a_minute))
+        warm = [one for one in waiting if one.warm][: places - 1]
+        chosen = warm + [one for one in waiting if not one.warm][: places - len(warm)]
+        self._reread_at |= {one.id: self._store.clock.monotonic() for one in chosen}
+        return chosen
 
-    def _read_settled_posts(self, now: int) -> None:
-        """Each is read once more when its comments' labels are: it may be deleted or removed."""
-        end = now - self._handler.delay
-        due = self._store.live_posts(max(self._posts_read_to, end - CATCH_UP_SECONDS), end)
-        due = [post for post in due if self._scope.covers(post[1])][:IDS_A_REQUEST]
-        self._read_posts([post_id for post_id, *_ in due], now)
-        self._posts_read_to = due[-1][2] if len(due) == IDS_A_REQUEST else end
+    def _logs(self, names: set[str]) -> Iterator[Batch]:
+        self._log_turns += names - set(self._log_turns)
+        for _ in range(min(LOGS_A_ROUND, len(self._log_turns))):
+            yield from _unless_refused(self._source.mod_log(self._log_turns.popleft()))
 
-    def _read_posts(self, ids: Collection[str], now: int) -> None:
-        """Anyone can see a lock, a deletion and most removals on the post itself."""
-        posts = self._reddit.info([f"t3_{post_id}" for post_id in ids])
-        self._handler.file([one for post in posts for one in updates_of(post, now)])
+    def _changes(self, batches: Iterable[Batch], asked: Collection[str]) -> Iterator[Batch]:
+        """An item that has been edited is passed on whole. Others are the poller's to find."""
+        for found in _unless_refused(batches):
+            found.events = [event for event in found.events if event.id in asked]
+            batch, now = self._filter.changes(found), self._store.clock.now()
+            stamp_arrival(batch.events, now, now)
+            yield batch
+
+    def _settled_posts(self, names: Collection[str], now: int) -> Iterator[Batch]:
+        """Whether a post has stayed up is what screening learns from."""
+        end = now - self._delay
+        due = self._store.posts(names, max(self._posts_read_to, end - CATCH_UP_SECONDS), end)
+        for found in _unless_refused(
+            self._source.posts({p: name for p, name, _ in due[:MOST_POSTS]})
+        ):
+            yield Batch([], 0, updates=found.updates)
+        self._posts_read_to = due[MOST_POSTS - 1][2] if len(due) > MOST_POSTS else end
+
+
+def _unless_refused(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The poll reports a community that is closed to us."""
+    with suppress(UnavailableError):
+        yield from batches

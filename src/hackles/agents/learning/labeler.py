@@ -1,20 +1,16 @@
 """Fetches live comments again once their votes are in."""
 
-import logging
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from hackles.agents.learning.store import Learning
-from hackles.schemas.events import Batch, Label
-from hackles.streams.reddit.client import IDS_A_REQUEST, OutageError, Reddit, UnavailableError
-from hackles.streams.reddit.outcomes import deletions
-from hackles.streams.reddit.parsing import flag_of
+from hackles.schemas.communities import community_key
+from hackles.schemas.events import VOTES, Batch, Label
+from hackles.streams.source import Source
 
-log = logging.getLogger(__name__)
-REQUESTS_UNDER = 85  # in the last minute, so that polls always have room
-SECONDS_A_TURN = 1.0
-PATIENCE_SECONDS = 60  # before a request that is not full, and after a failure
+MOST_A_ROUND = 10_000
 LATE_SECONDS = 6 * 3600  # a lagging worker may still store comments this much older
 OLDEST_SECONDS = 30 * 86_400
 
@@ -22,47 +18,34 @@ OLDEST_SECONDS = 30 * 86_400
 class Labeler:
     def __init__(
         self,
-        reddit: Reddit,
+        source: Source,
         store: Learning,
-        subreddits: Collection[str],
+        communities: Callable[[], Collection[str]],
         delay: int,
-        requests_under: int = REQUESTS_UNDER,
     ) -> None:
-        self._requests_under = requests_under
-        self._reddit, self._store, self._subreddits, self._delay = reddit, store, subreddits, delay
-        self._next_turn, self._oldest = 0.0, 0
+        """`communities` gives the keys of those on the source's site."""
+        self._source, self._store, self._communities = source, store, communities
+        self._delay, self._oldest = delay, 0
+        self._due: dict[str, Label] = {}
 
-    def fetch(self, now: int) -> Batch:
-        """Labels, and updates of deletions, in about a second at most.
+    def waiting(self) -> Counter[str]:
+        """The labels that are due, by community."""
+        return Counter(community_key(label.subreddit) for label in self._due.values())
 
-        What it leaves, or what is not stored, it fetches later.
-        """
-        found = Batch([], 0)
-        started, room = (
-            self._store.clock.monotonic(),
-            self._requests_under - self._reddit.sent_in_last_minute(),
-        )
-        if started < self._next_turn or room <= 0:
-            return found
-        newest, most = now - self._delay, room * IDS_A_REQUEST
-        oldest = max(self._oldest, newest - OLDEST_SECONDS)
-        due = self._store.unlabelled(self._subreddits, oldest, newest, most)
+    def run(self) -> Iterator[Batch]:
+        """Labels, and deletions. What it leaves, or what is not stored, it fetches next time."""
+        names, newest = self._communities(), self._store.clock.now() - self._delay
+        oldest = max(min(self._oldest, newest - LATE_SECONDS), newest - OLDEST_SECONDS)
+        due = self._store.unlabelled(names, oldest, newest, MOST_A_ROUND) if names else []
         self._oldest = (due[0].created_utc if due else newest) - LATE_SECONDS
-        labels = found.labels
-        try:
-            while len(labels) < len(due):
-                found.take(self._read(due[len(labels) : len(labels) + IDS_A_REQUEST], now))
-                if self._store.clock.monotonic() - started > SECONDS_A_TURN:
-                    break
-        except (OutageError, UnavailableError) as error:
-            log.warning("Labels will be fetched later. %s", error)
-            self._next_turn = self._store.clock.monotonic() + PATIENCE_SECONDS
-        if len(labels) == len(due) < most:
-            self._next_turn = self._store.clock.monotonic() + PATIENCE_SECONDS
-        return found
+        self._due = {label.id: label for label in due}
+        for found in self._source.reread(due) if due and self._source.has_downvotes() else ():
+            flags = {one.id: VOTES[one.what] for one in found.updates if one.what in VOTES}
+            gone = [one for one in found.updates if one.what in ("deleted", "anonymous")]
+            yield Batch([], 0, labels=self._settle(flags), updates=gone)
+        yield Batch([], 0, labels=self._settle(dict.fromkeys(self._due)))
 
-    def _read(self, due: list[Label], now: int) -> Batch:
-        records = self._reddit.info([f"t1_{label.id}" for label in due])
-        flags = {record.get("id"): flag_of(record) for record in records}
-        labels = [replace(label, at=now, controversial=flags.get(label.id)) for label in due]
-        return Batch([], 0, labels=labels, updates=deletions(records, now))
+    def _settle(self, flags: Mapping[str, bool | None]) -> list[Label]:
+        now = self._store.clock.now()
+        due = filter(None, (self._due.pop(id_, None) for id_ in flags))
+        return [replace(label, at=now, controversial=flags[label.id]) for label in due]

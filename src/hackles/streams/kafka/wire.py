@@ -9,11 +9,11 @@ from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
 from hackles.streams.fields import LONGEST_TEXT
+from hackles.streams.times import EARLIEST
 
 VERSION = 1
 LIVE = "live"
 LARGEST_SKEW = 600
-EARLIEST = 631_152_000  # 1990
 _ID = re.compile(r"[\w.-]{1,64}(@[\w.:~\[\]-]{1,200})?", re.ASCII)
 _COMMUNITY = re.compile(r"[\w.:-]{1,64}|https?://[!-~]{1,400}", re.ASCII)
 

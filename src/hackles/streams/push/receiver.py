@@ -80,6 +80,7 @@ class Receiver:
                     receipt.reasons.append(Refusal(number, str(error)))
         stamp_arrival(batch.events, self._tick, batch.tick)
         self._tick, counts = batch.tick, count_kinds(batch.events)
+        batch.watermarks = {"": batch.tick}
         receipt.posts, receipt.comments = counts["posts"], counts["comments"]
         receipt.late = sum(bool(event.backfilled_at) for event in batch.events)
         return batch, receipt

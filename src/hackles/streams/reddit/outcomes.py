@@ -1,6 +1,6 @@
 """What a later look at a post or comment, or a mod log's entry, says has become of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from hackles.schemas.events import Change, Event, ItemUpdate, Kind, Label
@@ -30,11 +30,6 @@ def updates_of(record: dict[str, Any], at: int) -> list[ItemUpdate]:
     """`record` was read at `at`. It needs only an id, and the fields that tell what changed."""
     found = _subject(record)
     return [ItemUpdate(*found, what, at) for what in _changes(record, found[0])] if found else []
-
-
-def deletions(records: Iterable[dict[str, Any]], at: int) -> list[ItemUpdate]:
-    found = (one for record in records for one in updates_of(record, at))
-    return [one for one in found if one.what in ("deleted", "anonymous")]
 
 
 def logged(entry: dict[str, Any], at: int) -> list[ItemUpdate]:

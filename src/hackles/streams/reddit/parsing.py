@@ -8,7 +8,7 @@ from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Event, Kind, Label, TextState
 from hackles.streams.fields import AuthorHash, storable, text_of, yes_or_no
 from hackles.streams.reddit.images import image_of
-from hackles.streams.reddit.names import ID, SUBREDDIT
+from hackles.streams.reddit.names import ID, NAME
 from hackles.streams.reddit.placeholders import NOBODY, PLACEHOLDERS, placeholder
 from hackles.streams.times import seconds
 
@@ -32,7 +32,7 @@ def to_event(
     else:
         raise BadRecordError("neither a comment (no `body`) nor a post (no `title`)")
     subreddit = record.get("subreddit")
-    if not isinstance(subreddit, str) or not SUBREDDIT.fullmatch(subreddit):
+    if not isinstance(subreddit, str) or not NAME.fullmatch(subreddit):
         subreddit = _untidy_subreddit(subreddit)
     created = time_of(record.get("created_utc"), "created_utc", clock)
     state = _state(record, kind, text)
@@ -123,7 +123,7 @@ def _fetched(record: dict[str, Any]) -> object:
 
 def _untidy_subreddit(value: object) -> str:
     name = value.strip().removeprefix("/").removeprefix("r/") if isinstance(value, str) else ""
-    if not SUBREDDIT.fullmatch(name):
+    if not NAME.fullmatch(name):
         raise BadRecordError("`subreddit` is missing or not a subreddit's name")
     return name
 

@@ -3,27 +3,20 @@
 import re
 
 from hackles.schemas.erasure import COMMENT, SUBREDDIT, THREAD
-from hackles.streams.reddit.names import ID, subreddit_name
+from hackles.streams.reddit.names import ID, NAME, subreddit_name
 
-_STARTS = {
-    "comment": COMMENT,
-    "t1": COMMENT,
-    "thread": THREAD,
-    "t3": THREAD,
-    "subreddit": SUBREDDIT,
-}
-_SUBREDDIT = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/[^/]+/?", re.I)
+_STARTS = {"comment": COMMENT, "t1": COMMENT, "thread": THREAD, "t3": THREAD}
 _ADDRESS = re.compile(r".*/comments/([\w-]+)(?:/[^/?#]*(?:/([\w-]+))?)?/?(?:[?#].*)?", re.ASCII)
+_SUBREDDIT = re.compile(r"(?:(?:https?://)?[\w.]*reddit\.com)?/?r/[^/]+/?", re.I)
 
 
-def target_name(typed: str, kind: str = "") -> str | None:
-    """Of what a user typed. A bare word needs its `kind`: comment, thread or subreddit."""
-    start, name = _STARTS.get(kind, ""), None
+def targets(typed: str, kind: str) -> list[str]:
+    """A bare word needs its `kind`."""
     if address := _ADDRESS.fullmatch(typed):
         thread_id, comment_id = address.groups()
-        name = COMMENT + comment_id if comment_id and start != THREAD else THREAD + thread_id
-    elif _SUBREDDIT.fullmatch(typed) or (start == SUBREDDIT and "/" not in typed):
-        name = SUBREDDIT + subreddit_name(typed)
-    elif (match := ID.fullmatch(typed)) and (own := _STARTS.get(match[1], start)):
-        name = own + match[2]
-    return name if name and name.startswith(start) else None
+        return [*([COMMENT + comment_id] if comment_id else []), THREAD + thread_id]
+    if _SUBREDDIT.fullmatch(typed) or (kind == "subreddit" and NAME.fullmatch(typed)):
+        return [SUBREDDIT + subreddit_name(typed)]
+    if (match := ID.fullmatch(typed)) and (start := _STARTS.get(match[1] or kind)):
+        return [start + match[2]]
+    return []

@@ -1,0 +1,1 @@
+"""All that is particular to Lemmy, and to PieFed, whose API is modelled on it."""
