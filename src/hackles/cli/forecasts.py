@@ -108,12 +108,13 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     if runs:
         click.echo("\n" + retrainings_table(runs))
     if online:
-        head = "Online model", "Labels", "Odds against the periodic", "Drifts", "Updated"
+        head = "Online model", "Labels", "Odds against the periodic", "In use", "Drifts", "Updated"
         cells = (
             (
                 describe(o["subreddit"]).display,
                 o["labels"],
                 f"{o['odds']:.2f}",
+                f"{o['odds_in_use']:.2f}",
                 o["drifts"],
                 moment(o["at"]),
             )

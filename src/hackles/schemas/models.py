@@ -1,5 +1,6 @@
 """What learning reads and writes."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,9 @@ Inputs = NDArray[np.float32]
 """A row for each forecast, and a column for each of `INPUTS`."""
 Numbers = NDArray[np.float64]
 Whole = NDArray[np.int64]
+PROOF = 2
+"""The standard errors by which a learnt model must beat the one in use, to be put in use."""
+_FADE = 1 - 1 / 20_000  # for each label, so that a correction can lose its place again
 
 
 class Examples(NamedTuple):
@@ -49,6 +53,20 @@ class Retraining(Struct):
     """The last four are measured on the latest threads, which neither model learnt from."""
 
 
+class TrackRecord(Struct, frozen=True, gc=False):
+    """What a correction would have saved in log loss, on labels that it had not yet learnt."""
+
+    gain: float = 0.0
+    variance: float = 0.0
+
+    @property
+    def proven(self) -> bool:
+        return bool(self.gain > PROOF * sqrt(self.variance))
+
+    def after(self, gain: float) -> "TrackRecord":
+        return TrackRecord(_FADE * self.gain + gain, _FADE**2 * self.variance + gain**2)
+
+
 class OnlineState(Struct, gc=False):
     """One subreddit's online model. It has learnt every label known before `at`, and no other."""
 
@@ -59,6 +77,10 @@ class OnlineState(Struct, gc=False):
     labels: int = 0
     level: float = 0.0
     weights: dict[str, float] = {}
+    weights_record: TrackRecord = TrackRecord()
+    level_record: TrackRecord = TrackRecord()
+    level_share: float = 0.0
+    """How much of `level` is in use, from 0 to 1."""
     evidence: float = 0.0
     drifts: int = 0
     surprises: list[float] = []

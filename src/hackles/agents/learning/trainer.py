@@ -8,7 +8,7 @@ import numpy as np
 from hackles.agents.learning.versions import Versions
 from hackles.models.forecast import boosted, metrics
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.models import Examples, Numbers, Retraining
+from hackles.schemas.models import PROOF, Examples, Numbers, Retraining
 
 log = logging.getLogger(__name__)
 DAY = 86_400
@@ -134,7 +134,7 @@ class Trainer:
         run.loss, run.incumbent_loss = float(new.sum()), float(old.sum())
         gains = old - new
         noise = metrics.standard_error(gains - gains.sum() * weights / weights.sum(), threads)
-        run.promoted = bool(gains.sum() > noise and run.auc >= run.incumbent_auc)
+        run.promoted = bool(gains.sum() > PROOF * noise and run.auc >= run.incumbent_auc)
         verdict = "better" if run.promoted else "not clearly better"
         run.note = f"{verdict} than version {in_use[0]} on the latest threads"
 

@@ -3,12 +3,14 @@
 from collections.abc import Hashable
 from math import isfinite, sqrt
 
+import numpy as np
 from msgspec.structs import replace
 from river import drift, linear_model, optim
 from river.utils import VectorDict
 
+from hackles.models.forecast.metrics import losses
 from hackles.models.forecast.online import TERMS
-from hackles.schemas.models import OnlineState
+from hackles.schemas.models import OnlineState, TrackRecord
 
 WEIGHT_RATE = 0.001
 # The level's rate is 1 / (DOUBT + evidence). Evidence is the sum of p(1 - p), about the number of
@@ -17,6 +19,8 @@ DOUBT = 40
 MOST_EVIDENCE = 300
 EVIDENCE_A_SURPRISE = 2
 MOST_SURPRISES = 60
+# A sudden change of level would rank all later comments above or below the earlier ones.
+PHASE_IN_SECONDS = 28 * 86_400
 
 
 class OnlineModel:
@@ -34,8 +38,12 @@ class OnlineModel:
             self._watch(surprise)
 
     def state(self, at: int) -> OnlineState:
+        """What comes into use at this time."""
+        state = self._state
+        step = (at - (state.at or at)) / PHASE_IN_SECONDS * (1 if state.level_record.proven else -1)
+        state.at, state.level_share = at, min(1, max(0, state.level_share + step))
         weights = {str(name): weight for name, weight in self._model.weights.items()}
-        return replace(self._state, at=at, weights=weights)
+        return replace(state, weights=weights)
 
     def learn(self, version: int, logit: float, terms: list[float], flagged: bool) -> bool:
         """`logit` is that of the periodic model `version`. Returns whether it noticed a drift."""
@@ -43,9 +51,10 @@ class OnlineModel:
         if not isfinite(logit + sum(terms)):
             return False
         if version != state.version:  # the new trees have learnt what the weights made up for
-            state.version = version
+            state.version, state.weights_record = version, TrackRecord()
             self._set_weights({})
         x: dict[Hashable, float] = dict(zip(TERMS, terms, strict=True))
+        self._keep_records(logit, terms, flagged)
         model.intercept = logit + state.level
         expected = model.predict_proba_one(x)[True]
         self._level_rate.learning_rate = 1 / (DOUBT + state.evidence)
@@ -60,6 +69,15 @@ class OnlineModel:
         surprise = round(state.excess / sqrt(state.variance), 2)
         state.excess = state.variance = 0.0
         return self._watch(surprise)
+
+    def _keep_records(self, logit: float, terms: list[float], flagged: bool) -> None:
+        state, weights = self._state, self._model.weights
+        in_use = logit + state.level * state.level_share
+        added = sum(weights.get(name, 0.0) * term for name, term in zip(TERMS, terms, strict=True))
+        logits = np.array([logit, logit + state.level, in_use, in_use + added])
+        plain, levelled, unweighted, weighted = losses(np.array(flagged), logits).tolist()
+        state.level_record = state.level_record.after(plain - levelled)
+        state.weights_record = state.weights_record.after(unweighted - weighted)
 
     def _watch(self, surprise: float) -> bool:
         self._detector.update(surprise)

@@ -2,7 +2,8 @@
 
     logit = periodic logit + level + weights . standardised inputs
 
-It starts at zero, where it changes nothing. Serving needs only its numbers, and not river.
+The weights and the level each change no forecast until their track record has earned it.
+Serving needs only its numbers, and not river.
 """
 
 from collections.abc import Sequence
@@ -42,6 +43,7 @@ def corrections(
 ) -> Numbers:
     """What each term and, last, the level adds to a logit. `which` picks each row's state."""
     weights = np.array([[state.weights.get(name, 0.0) for name in TERMS] for state in states])
-    levels, learnt_on = np.array([(state.level, state.version) for state in states]).T
-    current = learnt_on[which] == versions
+    levels, learnt_on = np.array([(s.level * s.level_share, s.version) for s in states]).T
+    proven = np.array([state.weights_record.proven for state in states])
+    current = proven[which] & (learnt_on[which] == versions)
     return np.column_stack([terms * weights[which] * current[:, None], levels[which]])
