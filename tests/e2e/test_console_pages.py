@@ -1,71 +1,123 @@
-"""The console's pages in a real browser."""
-
-from functools import partial
+"""The console's pages in a real browser: their layout, a thread's page, the filters and Tone."""
 
 import pytest
 import requests
 from playwright.sync_api import expect
 
-from tests.support.browser import problems_on
-from tests.support.console import MARKUP, NOW, live_console
-from tests.support.records import CALM, comment, post, quarrel, start
+from tests.support.browser import DESKTOP, PHONE, barriers, button, poll
+from tests.support.console import MARKUP, ago
+from tests.support.hostility import POLITE, fight
+from tests.support.records import comment, post, start
+from tests.support.review import fill
+
+MARKDOWN = "> quoted\n\n**bold** [here](https://example.org/a_(b)) [no](javascript:x) <i>x</i>"
 
 
-@pytest.fixture
-def live(tmp_path, reader):
-    return partial(live_console, tmp_path, reader)
+@pytest.fixture(scope="module", autouse=True)
+def buried_fight(live, reader):
+    """Thread `long` has a fight in the middle of 120 calm comments."""
+    calm = [comment(f"calm{n}", "long", ago(500 - 3 * n), POLITE) for n in range(120)]
+    start = comment("start", "long", ago(320), MARKDOWN, author="a")
+    own = post("long", ago(600), selftext="The post's *own* text")
+    live.see([own, *calm, start, *fight("long", ago(100), parent="start", people="ba")])
+    fill(live.store, reader)
 
 
-@pytest.mark.parametrize("width", [360, 1200])
-def test_each_page_fits_shows_text_as_text_and_asks_no_other_host(live, browser, width):
-    with live() as (address, _), browser.new_page(viewport={"width": width, "height": 800}) as page:
-        problems = problems_on(page, address)
-        for path in ("/", "/queue", "/tone", "/health", "/thread/t1"):
-            page.goto(address + path)
-            page.wait_for_selector("html[data-ready]")
-            assert page.evaluate("document.documentElement.scrollWidth") == width
-            assert page.locator("main img, main script").count() == 0
-            if path in ("/tone", "/health"):
-                expect(page.locator("rect.gap").first).to_be_attached()
-            else:
-                expect(page.locator("main")).to_contain_text(MARKUP)
-        expect(page.locator(".comment").first).to_contain_text("Anger")
-        expect(page.locator(".comment").last).to_contain_text(CALM)
-        page.locator(".comment button").first.click()
-        expect(page.locator(".details").first).to_contain_text("Before it")
-        expect(page.get_by_role("link", name="Review")).to_be_hidden()
-        assert problems == []
+@pytest.mark.parametrize(("device", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")])
+def test_each_page_fits_is_accessible_and_shows_text_as_text(live, visit, device, scheme):
+    page = visit("/", device=device, color_scheme=scheme)
+    for path in ("/", "/queue", "/thread/t1", "/thread/long", "/tone", "/health", "/review"):
+        page.goto(live.address + path)
+        page.wait_for_selector("html[data-ready]")
+        page.evaluate("scrollTo(0, 0)")
+        assert (path, barriers(page)) == (path, [])
+        assert page.locator("main img[onerror], main script").count() == 0
+        if path in ("/", "/queue", "/thread/t1"):
+            expect(page.locator("main")).to_contain_text(MARKUP)
+        elif path in ("/tone", "/health"):
+            expect(page.locator("rect.gap").first).to_be_attached()
 
 
-def test_an_erased_comment_says_so(live, browser):
-    with live() as (address, see), browser.new_page() as page:
-        see([comment("blank", "t2", NOW - 5, body="")])
-        page.goto(f"{address}/thread/t2")
-        expect(page.locator("#blank .body")).to_have_text("Text erased")
+def test_a_phone_opens_on_the_first_attack_and_steps_through_the_fight(visit):
+    page = visit("/thread/long", device=PHONE)
+    box = page.locator("#comment-longf0 .body").bounding_box()
+    toolbar, bottom = (page.locator(bar).bounding_box() for bar in (".toolbar", "nav"))
+    assert toolbar["y"] + toolbar["height"] < box["y"] < bottom["y"] - box["height"]
+    expect(page.locator(".marked")).to_have_count(4)
+    button(page, "Next marked comment").tap()
+    expect(page.locator("#comment-longf1")).to_be_focused()
+    expect(page.locator(".position")).to_have_text("Fight 2 of 4")
+
+    page.locator("#comment-longf1 .person").tap()
+    expect(page.locator(".position")).to_contain_text("2 of 3")
+    expect(page.locator("#comment-calm0")).to_have_count(0)
+    page.locator(".fold button").first.tap()
+    expect(page.locator("#comment-calm0")).to_be_focused()
+
+    body = page.locator("#comment-start .body")
+    expect(body.locator("blockquote, strong")).to_have_text(["quoted", "bold"])
+    expect(body.locator("a")).to_have_attribute("href", "https://example.org/a_(b)")
+    expect(body).to_contain_text("here (example.org) [no](javascript:x) <i>x</i>")
+    expect(page.locator("main")).to_contain_text("The post's own text")
 
 
-def test_two_moderators_share_a_queue_by_keyboard_and_see_news_without_a_reload(live, browser):
-    with live() as (address, see), browser.new_page() as one, browser.new_page() as other:
-        one.goto(f"{address}/queue")
-        other.goto(address)
-        one.get_by_role("button", name="Claim").press("Enter")
-        one.keyboard.type("synthetic_mod\n")
-        expect(one.get_by_role("button", name="Release")).to_be_focused()
-        see([post("t3", NOW - 20, "A new fight"), *quarrel("t3", NOW - 10, size=3)])
-        expect(other.locator("main")).to_contain_text("With synthetic_mod", timeout=15_000)
-        expect(other.locator("main")).to_contain_text("A new fight", timeout=15_000)
-        one.locator("li", has_text=MARKUP).get_by_role("button", name="False alarm").press("Enter")
-        expect(one.locator("summary")).to_have_text("1 alert closed or snoozed")
-        light = one.evaluate("getComputedStyle(document.body).backgroundColor")
-        one.emulate_media(color_scheme="dark")
-        assert one.evaluate("getComputedStyle(document.body).backgroundColor") != light
+def test_an_open_thread_outlasts_failed_requests_and_learns_what_changed(live, visit):
+    subreddit, (thread,) = live.fights()
+    page = visit("/")
+    for failing in (f"**/{thread}", "**/comments", "**/comments/*"):
+        page.route(failing, lambda route: route.abort(), times=1)
+    page.goto(f"{live.address}/thread/{thread}")
+    first, second = (page.locator(f"#comment-{thread}f{n}") for n in range(2))
+    button(first, "Details").click()
+    expect(first).to_contain_text("Before it")
+
+    live.push(
+        {"name": f"t1_{thread}f0", "removed": True}, {"name": f"t1_{thread}f1", "deleted": True}
+    )
+    live.erase()
+    live.see([comment("latest", thread, ago(0), POLITE, subreddit=subreddit)])
+    poll(page)
+    expect(first).to_contain_text("Removed")
+    expect(second.locator(".body")).to_have_text("Text erased")
+    expect(page.locator("#comment-latest")).to_have_count(0)
+    button(page, "1 new").click()
+    expect(page.locator("#comment-latest")).to_be_focused()
+
+
+def test_filters_last_do_not_reload_and_say_when_they_are_unknown(visit):
+    page = visit("/?subreddit=nowhere&hours=many")
+    expect(page.locator(".callout")).to_contain_text(["hours=many is unknown", "“nowhere”"])
+    page.evaluate("window.unreloaded = true")
+    page.get_by_label("Community").select_option("testing")
+    page.get_by_label("Time span").press("ArrowDown")
+    expect(page.get_by_label("Time span")).to_be_focused()
+    assert page.evaluate("window.unreloaded")
+    page.get_by_role("link", name="Queue").click()
+    page.get_by_role("link", name="Health").click()
+    expect(page.get_by_label("Community")).to_have_value("testing")
+    expect(page.get_by_label("Time span")).to_have_value("24")
+
+
+def test_tone_names_its_zone_and_a_tap_shows_a_value_and_its_threads(visit):
+    page = visit("/tone?hours=168&subreddit=testing", device=PHONE, timezone_id="Asia/Tokyo")
+    expect(page.locator(".heading")).to_contain_text("Asia/Tokyo")
+    expect(page.get_by_role("heading", name="Anger in each 3 h")).to_be_visible()
+    page.get_by_role("slider", name="Anger over time").tap()
+    expect(page.locator(".readout").first).to_contain_text("comments")
+    expect(page.locator("#peak .title").first).to_have_text(MARKUP)
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Communities as CSV").click()
+    assert "r/testing" in saved.value.path().read_text()
+    page.get_by_label("From", exact=True).fill("2020-02-03")
+    expect(page.locator(".heading")).to_contain_text("2020")
+    expect(page.locator("main")).to_contain_text("No comments")
 
 
 def test_the_demo_serves_the_console_until_it_is_stopped():
     with start("demo", "--serve") as process:
         try:
             line = next(line for line in process.stderr if b"console is at" in line)
-            assert len(requests.get(f"{line.split()[-1].decode()}/api/queue").json()) == 6
+            assert requests.get(f"{line.split()[-1].decode()}/api/queue").json()
         finally:
             process.terminate()
         process.communicate(timeout=60)

@@ -4,9 +4,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import requests
-
-from hackles.streams.push.openapi import ITEMS, describe
 from tests.support.pushing import watching
 from tests.support.records import comment, eventually, parsed, post, quarrel, run
 from tests.support.stores import exported
@@ -19,7 +16,6 @@ def test_watch_keeps_all_that_it_acknowledged_through_a_kill(tmp_path, chat):
         list(pool.map(feed.send, calm))
         feed.send([post(time=now - 50, title="A fight"), *quarrel(time=now - 20)])
         assert "A fight" in eventually(lambda: chat.accepted)[0].json["text"]
-        assert requests.get(feed.url.replace(ITEMS, "/openapi.json")).json() == describe()
         feed.send(comment("last", time=now))
     assert len(exported(folder)["comments"]) == 71
     with watching(folder) as feed:

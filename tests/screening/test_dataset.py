@@ -76,7 +76,7 @@ def fill(store, reader, model, media):
         ("m1", "one", HARD, False),
         ("m2", "new", FINE, True),
     ]:
-        Screenings(store.client).add_verdict(Verdict(id_, "testing", 1, who, verdict, practice))
+        Screenings(store.client).add_verdict(Verdict(id_, "testing", 2**42, who, verdict, practice))
     for table in ("cases", "texts", "journal"):
         erase = f"ALTER TABLE {table} DELETE WHERE thread_id = 'erased' SETTINGS mutations_sync = 1"
         store.client.command(erase)

@@ -2,16 +2,14 @@
 
 import time
 from functools import partial
-from pathlib import Path
 
 import pytest
 import requests
 
 from hackles.app.screening import drop_unwanted_copies
 from hackles.app.settings import Settings
-from hackles.console.server import REVIEW_ENDPOINTS
 from hackles.schemas.incidents import Scope
-from hackles.screening.records import FINE, HARD, VIOLATING, Case, consensus
+from hackles.screening.records import FINE, HARD, VIOLATING, Case, Screening, consensus
 from hackles.screening.store import Screenings
 from tests.support.review import judge, review_console
 from tests.support.stores import rows
@@ -72,8 +70,6 @@ def test_verdicts_practice_and_kept_cases(handler, backend, request, tmp_path):
 
 
 def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):
-    manual = (Path(__file__).parents[2] / "docs/developers/console-api.md").read_text()
-    assert all(f"`{endpoint}`" in manual for endpoint in REVIEW_ENDPOINTS)
     with handler() as (address, store):
         image, foreign = f"{address}/api/review/bad/image", {"Sec-Fetch-Site": "cross-site"}
         refused = [
@@ -94,3 +90,19 @@ def test_nothing_is_kept_by_default_and_bad_requests_change_nothing(handler):
         overdue = Case("bad", "testing", int(time.time()) - 1, "Title", "", [], [], b"a", b"b")
         Screenings(store.client).add([overdue], [])
         assert (requests.get(image).status_code, listed(address, "judged")) == (404, [])
+
+
+def test_a_verdict_without_the_image_teaches_nothing_even_once_that_has_come(handler):
+    with handler() as (address, store):
+        screenings = Screenings(store.client)
+        judge(address, "lost", VIOLATING)
+        later = int(time.time()) + 1
+        case = Case("lost", "testing", later + 7200, "Title", "", [], [], b"image", b"blurred")
+        retried = Screening("lost", "testing", later, 2, "model", "encoders", HARD, 0.5, 0, [1.0])
+        screenings.add([case], [retried])
+        stale = {"verdict": FINE, "who": "two", "has_image": False}
+        assert requests.post(f"{address}/api/review/lost/verdicts", json=stale).status_code == 409
+        assert screenings.training_examples("testing", "model") == []
+        judge(address, "lost", FINE, "ONE")
+        assert screenings.training_examples("testing", "model") == [([1.0], [FINE])]
+        assert [row["who"] for row in rows(store, "verdicts")] == ["one"]

@@ -152,7 +152,7 @@ def test_verdicts_teach_their_own_subreddit_after_erasure_and_a_restart(
     def judge(practice):
         for id_ in judged:
             Screenings(store.client).add_verdict(
-                Verdict(id_, "testing", 1, "one", VIOLATING, practice)
+                Verdict(id_, "testing", 2**42, "one", VIOLATING, practice)
             )
 
     judged = [f"judged{n}" for n in range(10)]

@@ -30,9 +30,11 @@ def add_posts(store, reader, records, live=True):
 class Media(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.origin = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         self.answers, self.asked = {}, Counter()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 

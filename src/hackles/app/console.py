@@ -4,6 +4,7 @@ import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from urllib.parse import urlsplit
 
 from hackles.agents.job import Job
@@ -11,15 +12,21 @@ from hackles.agents.retention.job import ErasingJob
 from hackles.agents.retention.store import Erasures
 from hackles.agents.states import JobStates
 from hackles.agents.supervisor import Supervisor
-from hackles.app.platforms import describe
+from hackles.app.alerts import Routing
+from hackles.app.platforms import community_name, describe
 from hackles.app.reloading import SettingsReloader
 from hackles.app.settings import CONSOLE_PORT, Settings
 from hackles.app.stores import open_connection, server_store, writing
-from hackles.console.api import Api
-from hackles.console.guard import LOOPBACK
-from hackles.console.server import application, listen, serving
-from hackles.models.forecast.boosted import load_starter
+from hackles.console.context import ConsoleContext
+from hackles.console.guard import LOOPBACK, Guard
+from hackles.console.logins import Logins
+from hackles.console.server import console_application
 from hackles.schemas.errors import HacklesError
+from hackles.screening.review.api import review_router
+from hackles.screening.review.cases import Review
+from hackles.screening.review.store import ReviewStore
+from hackles.storage.journal import Store
+from hackles.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 _EVERYWHERE = ("0.0.0.0", "::")
@@ -51,11 +58,26 @@ def console(settings: Settings) -> Iterator[str]:
         listening,
         open_connection(settings) as store,
     ):
-        api = Api(store, settings.policies(), load_starter(), describe)
         address = settings.console_url.rstrip("/") or local
-        with serving(application(api, [public or host], settings.console_users), listening):
+        with serving(_application(settings, store, public or host), listening):
             log.info("The console is at %s", address)
             yield address
+
+
+def _application(settings: Settings, store: Store, host: str) -> Guard:
+    routing = cache(lambda: Routing(settings))
+
+    def route_names(subreddit: str) -> list[str]:
+        with suppress(HacklesError):  # `serve` sends nothing, so it runs even with a bad route
+            return [route.name for route in routing().of(subreddit)]
+        return []
+
+    policies, users = settings.policies(), settings.console_users
+    review = Review(ReviewStore(store.client, store.clock, False), policies, describe)
+    context = ConsoleContext(store, policies, describe, route_names, review.in_use)
+    app = console_application(context, community_name, [review_router(review)])
+    logins = Logins(users, settings.folder.secret(), store.clock) if users else None
+    return Guard(app, [host], logins)
 
 
 def check_exposure(settings: Settings) -> None:

@@ -12,7 +12,6 @@ from hackles.app.platforms import describe
 from hackles.app.settings import Settings
 from hackles.app.sources import by_site, has_credentials, open_source
 from hackles.clock import Clock
-from hackles.console.server import listen, serving
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, PollStatus
 from hackles.storage.journal import Store
@@ -25,6 +24,7 @@ from hackles.streams.push.openapi import ITEMS
 from hackles.streams.push.receiver import Receiver
 from hackles.streams.site_reader import SiteReader
 from hackles.streams.source import Source
+from hackles.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 1
@@ -135,7 +135,7 @@ class Feed:
     def _receiving(self, receiver: Receiver) -> Iterator[None]:
         host, port = self._settings.push_host, self._settings.push_port
         listening, address = listen(host, port, "take pushes")
-        app = endpoint.application(self._settings.push_token, receiver, self._inbox)
+        app = endpoint.push_application(self._settings.push_token, receiver, self._inbox)
         with listening, serving(app, listening):
             log.info("Taking pushes at %s%s", address, ITEMS)
             yield

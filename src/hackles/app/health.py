@@ -1,16 +1,16 @@
 """A role's `/health` and Prometheus's `/metrics`."""
 
 import logging
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import prometheus_client
+from litestar import Response, get
 from prometheus_client import Counter, Gauge
 
-from hackles.schemas.errors import HacklesError
+from hackles.clock import SYSTEM_CLOCK, Clock
+from hackles.web.application import application
+from hackles.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -24,47 +24,35 @@ PROGRESS = Gauge("hackles_progress_seconds", "When this process last finished a 
 class Health:
     """Well while the last beat is at most `patience` seconds old."""
 
-    def __init__(self, patience: float) -> None:
-        self.patience, self._last = patience, -float("inf")
+    def __init__(self, patience: float, clock: Clock) -> None:
+        self.patience, self._clock, self._last = patience, clock, -float("inf")
 
     def beat(self) -> None:
-        self._last = time.monotonic()
-        PROGRESS.set_to_current_time()
+        self._last = self._clock.monotonic()
+        PROGRESS.set(self._clock.now())
 
     @property
     def well(self) -> bool:
-        return time.monotonic() - self._last <= self.patience
+        return self._clock.monotonic() - self._last <= self.patience
 
 
 @contextmanager
-def serve_health(host: str, port: int, patience: float) -> Iterator[Health]:
-    health = Health(patience)
+def serve_health(
+    host: str, port: int, patience: float, clock: Clock = SYSTEM_CLOCK
+) -> Iterator[Health]:
+    health = Health(patience, clock)
 
-    class Handler(BaseHTTPRequestHandler):
-        timeout = 10
+    @get("/health", media_type="text/plain")
+    async def state() -> Response[str]:
+        if health.well:
+            return Response("ok\n")
+        return Response("starting or stalled\n", status_code=503)
 
-        def do_GET(self) -> None:
-            status, body = 404, b"There are /health and /metrics.\n"
-            if self.path == "/health":
-                status, body = (200, b"ok\n") if health.well else (503, b"starting or stalled\n")
-            elif self.path.partition("?")[0] == "/metrics":
-                status, body = 200, prometheus_client.generate_latest()
-            self.send_response(status)
-            self.send_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-            self.end_headers()
-            self.wfile.write(body)
+    @get("/metrics", media_type="text/plain; version=0.0.4")
+    async def metrics() -> bytes:
+        return prometheus_client.generate_latest()
 
-        def log_message(self, *_: object) -> None:
-            pass
-
-    try:
-        server = ThreadingHTTPServer((host, port), Handler)
-    except OSError as error:
-        raise HacklesError(f"Cannot serve metrics on {host}:{port}: {error.strerror}.") from None
-    with server:
-        threading.Thread(target=server.serve_forever, args=(0.2,), daemon=True).start()
-        log.info("Serving /health and /metrics at http://%s:%d", host, server.server_port)
-        try:
-            yield health
-        finally:
-            server.shutdown()
+    listening, address = listen(host, port, "serve metrics")
+    with listening, serving(application([state, metrics], None), listening):
+        log.info("Serving /health and /metrics at %s", address)
+        yield health

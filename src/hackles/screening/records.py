@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from statistics import median
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 Judgement = Literal["fine", "hard to judge", "violating"]
-JUDGEMENTS: tuple[Judgement, ...] = ("fine", "hard to judge", "violating")
+"""A moderator's verdict, and the model's outcome."""
+JUDGEMENTS: tuple[Judgement, ...] = get_args(Judgement)
 FINE, HARD, VIOLATING = JUDGEMENTS
 FAILED = "failed"
 """The outcome of a post whose image could not be had."""

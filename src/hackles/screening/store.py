@@ -4,23 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from hackles.schemas.tables import Rows
-from hackles.screening.records import FINE, Case, Screening, Unscreened, Verdict, View
+from hackles.screening.records import FAILED, Case, Screening, Unscreened, Verdict
 from hackles.storage.database import Database
 from hackles.storage.sql import KEY, POST, SUBREDDIT
 
 _NOW = "{now:UInt32}"
-_CHOSEN = "thread_id IN {threads:Array(String)}"
+CHOSEN = "thread_id IN {threads:Array(String)}"
 _LIVE = f"{POST} AND expires > {_NOW}"
-_JUDGED = "thread_id IN (SELECT thread_id FROM verdicts WHERE NOT practice)"
-_SHOWN = f"(expires = 0 OR expires > {_NOW})"
+SHOWN = f"(expires = 0 OR expires > {_NOW})"
 """A case is out of sight from the second that it expires, whenever it is erased."""
-_HAS_CASE = f"thread_id IN (SELECT thread_id FROM cases WHERE {_SHOWN})"
-_VIEWS: dict[View, str] = {
-    "waiting": f"outcome != '{FINE}' AND NOT {_JUDGED}",
-    "judged": _JUDGED,
-    "passed": f"outcome = '{FINE}' AND NOT {_JUDGED}",
-}
+_TEACHING = f"""(
+    SELECT thread_id, subreddit, who, verdict FROM verdicts FINAL
+    LEFT JOIN (SELECT thread_id, at, outcome FROM screenings FINAL) AS screened USING thread_id
+    WHERE NOT practice AND outcome != '{FAILED}' AND at_ms >= 1000 * at
+) AS teaching"""
+"""The verdicts that were given with the image, and so not before a later download brought it."""
 _OWN_POSTS = f"thread_id IN (SELECT thread_id FROM journal WHERE {POST} AND {SUBREDDIT})"
 
 REPORTS = {
@@ -43,19 +41,19 @@ REPORTS = {
         ) AS post
         LEFT JOIN (
             SELECT thread_id, text AS title, flair, image AS address FROM texts FINAL
-            WHERE {POST} AND {_OWN_POSTS} AND {_SHOWN} AND NOT erased
+            WHERE {POST} AND {_OWN_POSTS} AND {SHOWN} AND NOT erased
                 -- A placeholder would give the label away, and so might the flair.
                 AND state = 'present'
         ) AS words USING thread_id
         LEFT JOIN (
             SELECT thread_id, any(title) AS kept_title, any(flair) AS kept_flair FROM cases
-            WHERE {SUBREDDIT} AND {_SHOWN} GROUP BY thread_id
+            WHERE {SUBREDDIT} AND {SHOWN} GROUP BY thread_id
         ) AS kept USING thread_id
         LEFT JOIN (SELECT thread_id, toNullable(f.removed) AS removed FROM fates AS f FINAL)
             AS outcome USING thread_id
         LEFT JOIN (
-            SELECT thread_id, groupArray(toString(verdict)) AS verdicts FROM verdicts FINAL
-            WHERE NOT practice GROUP BY thread_id
+            SELECT thread_id, groupArray(toString(verdict)) AS verdicts FROM {_TEACHING}
+            GROUP BY thread_id
         ) AS judged USING thread_id
         LEFT JOIN (
             SELECT thread_id, toString(s.encoders) AS encoders,
@@ -67,7 +65,7 @@ REPORTS = {
         ORDER BY id SETTINGS join_algorithm = 'hash'""",
     "dataset-images": f"""
         SELECT thread_id AS id, base64Encode(c.image) AS image FROM cases AS c
-        WHERE {_CHOSEN} AND {_SHOWN} AND c.image != '' LIMIT 1 BY thread_id""",
+        WHERE {CHOSEN} AND {SHOWN} AND c.image != '' LIMIT 1 BY thread_id""",
 }
 
 
@@ -80,7 +78,7 @@ class Screenings(Database):
             f"""
             WITH due AS (
                 SELECT thread_id, text, flair, image, expires FROM texts FINAL
-                WHERE {_LIVE} AND image != '' AND NOT {_CHOSEN} AND thread_id NOT IN (
+                WHERE {_LIVE} AND image != '' AND NOT {CHOSEN} AND thread_id NOT IN (
                     SELECT thread_id FROM screenings FINAL
                     WHERE retry_at = 0 OR retry_at > {_NOW}
                 )
@@ -111,9 +109,9 @@ class Screenings(Database):
         """Takes back what was written about posts that were erased in the meantime."""
         sources = {"cases": f"texts FINAL WHERE {_LIVE}", "screenings": f"journal WHERE {POST}"}
         for table, source in sources.items():
-            found = self._query(f"SELECT thread_id FROM {source} AND {_CHOSEN}", threads=thread_ids)
+            found = self._query(f"SELECT thread_id FROM {source} AND {CHOSEN}", threads=thread_ids)
             if gone := set(thread_ids) - {thread_id for (thread_id,) in found}:
-                self._delete(table, _CHOSEN, threads=sorted(gone))
+                self._delete(table, CHOSEN, threads=sorted(gone))
 
     def _delete(self, table: str, where: str, **parameters: Any) -> None:
         self._command(
@@ -123,7 +121,7 @@ class Screenings(Database):
     def keep_for_practice(self, thread_id: str) -> None:
         self._command(
             "INSERT INTO cases SELECT * REPLACE (0 AS expires) FROM ("
-            f"SELECT * FROM cases FINAL WHERE {_CHOSEN} AND expires > {_NOW})",
+            f"SELECT * FROM cases FINAL WHERE {CHOSEN} AND expires > {_NOW})",
             threads=[thread_id],
         )
 
@@ -143,7 +141,7 @@ class Screenings(Database):
         found = defaultdict(list)
         for row in self._query(
             f"SELECT {', '.join(Verdict.__struct_fields__)} FROM verdicts FINAL "
-            f"WHERE {_CHOSEN} ORDER BY at_ms",
+            f"WHERE {CHOSEN} ORDER BY at_ms",
             threads=list(thread_ids),
         ):
             found[row[0]].append(Verdict(*row))
@@ -152,9 +150,7 @@ class Screenings(Database):
     def examples_version(self, subreddit: str) -> int:
         """Changes whenever `training_examples` would."""
         rows = self._query(
-            "SELECT sum(cityHash64(thread_id, who, verdict, attempts)) FROM verdicts FINAL "
-            "JOIN (SELECT thread_id, attempts FROM screenings FINAL "
-            f"WHERE {_JUDGED}) AS s USING thread_id WHERE {SUBREDDIT} AND NOT practice",
+            f"SELECT sum(cityHash64(thread_id, who, verdict)) FROM {_TEACHING} WHERE {SUBREDDIT}",
             subreddit=subreddit,
         )
         return int(rows[0][0])
@@ -165,91 +161,11 @@ class Screenings(Database):
             f"""
             SELECT vector, given FROM screenings FINAL
             JOIN (
-                SELECT thread_id, groupArray(toString(verdict)) AS given FROM verdicts FINAL
-                WHERE NOT practice GROUP BY thread_id
+                SELECT thread_id, groupArray(toString(verdict)) AS given FROM {_TEACHING}
+                GROUP BY thread_id
             ) AS judged USING thread_id
             WHERE {SUBREDDIT} AND model = {{model:String}} AND notEmpty(vector)
             ORDER BY thread_id""",
             subreddit=subreddit,
             model=model,
         )
-
-    def in_use(self) -> bool:
-        return bool(self._query("SELECT 1 FROM cases LIMIT 1"))
-
-    def counts(self, subreddit: str) -> dict[View, int]:
-        counts = ", ".join(f"countIf({where})" for where in _VIEWS.values())
-        (row,) = self._query(
-            f"SELECT {counts} FROM screenings FINAL WHERE {SUBREDDIT} AND {_HAS_CASE}",
-            subreddit=subreddit,
-        )
-        return dict(zip(_VIEWS, row, strict=True))
-
-    def listed(self, view: View, subreddit: str, most: int) -> list[str]:
-        """Post ids. Judged ones by their latest verdict; others by probability, failures last."""
-        rows = self._query(
-            f"""
-            SELECT thread_id FROM screenings FINAL
-            LEFT JOIN (
-                SELECT thread_id, max(at_ms) AS latest FROM verdicts
-                WHERE NOT practice GROUP BY thread_id
-            ) AS judged USING thread_id
-            WHERE {SUBREDDIT} AND {_HAS_CASE} AND {_VIEWS[view]}
-            ORDER BY latest DESC, probability DESC NULLS LAST, at DESC, thread_id
-            LIMIT {{most:UInt32}}""",
-            subreddit=subreddit,
-            most=most,
-        )
-        return [thread_id for (thread_id,) in rows]
-
-    def unpractised(self, who: str, subreddit: str) -> list[str]:
-        """Judged posts that have a picture and nothing from this person, in an order of theirs."""
-        rows = self._query(
-            f"""
-            SELECT DISTINCT thread_id FROM cases
-            WHERE {SUBREDDIT} AND {_SHOWN} AND blurred != '' AND {_JUDGED}
-                AND thread_id NOT IN (SELECT thread_id FROM verdicts WHERE who = {{who:String}})
-            ORDER BY cityHash64(thread_id, {{who:String}})""",
-            who=who,
-            subreddit=subreddit,
-        )
-        return [thread_id for (thread_id,) in rows]
-
-    def practised(self, who: str, subreddit: str) -> list[Any]:
-        """Each of this person's answers, with the team's verdicts on that post."""
-        return self._query(
-            f"""
-            SELECT anyIf(verdict, practice), groupArrayIf(toString(verdict), NOT practice) AS team
-            FROM verdicts FINAL WHERE {SUBREDDIT} AND practice = (who = {{who:String}})
-            GROUP BY thread_id HAVING max(practice) AND notEmpty(team)""",
-            who=who,
-            subreddit=subreddit,
-        )
-
-    def cases(self, thread_ids: list[str]) -> Rows:
-        """As the API sends them, in this order."""
-        found = self._named_rows(
-            f"""
-            SELECT thread_id, subreddit, at, title, flair, has_image, outcome,
-                round(toFloat64(s.probability), 4) AS probability, taught, problem,
-                toBool(retry_at > 0) AS retrying, tags,
-                arrayMap(weight -> round(toFloat64(weight), 4), c.weights) AS weights
-            FROM (SELECT * EXCEPT vector FROM screenings FINAL WHERE {_CHOSEN}) AS s
-            JOIN (
-                SELECT thread_id, title, flair, tags, weights, toBool(blurred != '') AS has_image
-                FROM cases FINAL WHERE {_CHOSEN} AND {_SHOWN}
-                ORDER BY has_image DESC LIMIT 1 BY thread_id
-            ) AS c USING thread_id""",
-            threads=thread_ids,
-        )
-        return sorted(found, key=lambda case: thread_ids.index(case["thread_id"]))
-
-    def picture(self, thread_id: str, blurred: bool) -> bytes:
-        """A JPEG, or nothing."""
-        column = "blurred" if blurred else "image"
-        rows = self._query(
-            f"SELECT hex({column}) FROM cases "
-            f"WHERE {_CHOSEN} AND {_SHOWN} AND blurred != '' LIMIT 1",
-            threads=[thread_id],
-        )
-        return bytes.fromhex(rows[0][0]) if rows else b""

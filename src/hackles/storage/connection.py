@@ -15,6 +15,8 @@ from hackles.schemas.errors import HacklesError
 from hackles.storage.migrate import migrate
 
 DATABASE = "hackles"
+StoreError = ClickHouseError
+"""For code that may not import the driver."""
 # Its failures reach us as exceptions; its own log would show each again, with a traceback.
 logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
 

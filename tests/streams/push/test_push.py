@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 from contextlib import contextmanager
-from functools import partial
 
 import jsonschema
 import pytest
@@ -16,15 +15,16 @@ from msgspec.json import encode
 
 from hackles.agents.learning.job import LearningJob
 from hackles.app.models import load_versions
-from hackles.console.server import serving
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.streams import inbox as inbox_module
 from hackles.streams.inbox import Inbox
 from hackles.streams.kafka import wire
 from hackles.streams.push import endpoint
-from hackles.streams.push.openapi import ITEMS, describe
+from hackles.streams.push.openapi import ITEMS, PushedPost
 from hackles.streams.push.receiver import MOST_ITEMS, Receiver
+from hackles.web.server import serving
+from tests.support.openapi import Description
 from tests.support.pushing import TOKEN
 from tests.support.records import HASH, comment, ndjson, post, quarrel
 from tests.support.reddit import listing
@@ -39,13 +39,12 @@ def read(items, subreddits=()):
     return Receiver(HASH, subreddits, DAY_SECONDS).read(encode(items), lines=False)
 
 
-def conforms(content, schema):
-    jsonschema.validate(content, describe() | {"$ref": f"#/components/schemas/{schema}"})
-
-
 @contextmanager
 def serving_pushes(keep=None):
-    """Gives a call that posts. Without `keep`, nothing drains the inbox."""
+    """Gives a call that posts, and checks each request and reply against the description.
+
+    Without `keep`, nothing drains the inbox.
+    """
     inbox, stop = Inbox(), threading.Event()
 
     def drain():
@@ -55,13 +54,15 @@ def serving_pushes(keep=None):
             except HacklesError:
                 return
 
-    app = endpoint.application(TOKEN, Receiver(HASH, (), DAY_SECONDS), inbox)
+    app = endpoint.push_application(TOKEN, Receiver(HASH, (), DAY_SECONDS), inbox)
     with socket.create_server(("127.0.0.1", 0)) as listening, serving(app, listening):
         threading.Thread(target=drain).start()
         with requests.Session() as session:
             session.headers["Authorization"] = f"Bearer {TOKEN}"
+            address = f"http://127.0.0.1:{listening.getsockname()[1]}"
             try:
-                yield partial(session.post, f"http://127.0.0.1:{listening.getsockname()[1]}{ITEMS}")
+                described = Description(f"{address}/openapi.json")
+                yield lambda **content: described.check(session.post(address + ITEMS, **content))
             finally:
                 stop.set()
 
@@ -95,8 +96,6 @@ def serving_pushes(keep=None):
 def test_what_an_item_tells(item, updates):
     batch, receipt = read(item)
     assert ([one.what for one in batch.updates], receipt.refused) == (updates, 0)
-    if "name" in item or "subreddit" in item:
-        conforms(item, "Items")
 
 
 def test_a_subreddit_in_any_spelling_is_taken_and_an_unclear_time_is_not():
@@ -161,7 +160,7 @@ VALUES = st.recursive(
     ),
     max_leaves=3,
 )
-FIELDS = [*describe()["components"]["schemas"]["Post"]["properties"], *comment()]
+FIELDS = [*PushedPost.__struct_fields__, *comment()]
 FIELDS += ["name", "action", "target_fullname", "kind", "data", "preview", "gallery_data"]
 
 
@@ -185,7 +184,6 @@ def test_each_form_of_request_gives_the_same_items():
             send(data=b"\xef\xbb\xbf" + encode(items)),
             send(data=iter([gzip.compress(ndjson(items) + b"\r\n")]), headers=packed),
         ):
-            conforms(reply.json(), "Receipt")
             assert (reply.status_code, reply.json()["posts"], reply.json()["comments"]) == (
                 200,
                 1,
@@ -195,6 +193,14 @@ def test_each_form_of_request_gives_the_same_items():
     assert [[event.text for event in b.events] for b in kept] == [["A question", "a > b"]] * 4 + [
         []
     ]
+
+
+def test_the_description_admits_each_kind_of_item_and_not_everything():
+    updates = [{"name": "t1_c1", "removed": True}, {"action": "lock", "target_fullname": "t3_t1"}]
+    with serving_pushes(lambda batch: None) as send:
+        assert send(json=[post(time=NOW), comment(time=NOW), *updates]).json()["updates"] == 2
+        with pytest.raises(jsonschema.ValidationError):
+            send(json=[comment(time=NOW), {"id": "no item"}])
 
 
 def test_what_is_refused_is_refused_with_its_cause():
@@ -217,7 +223,6 @@ def test_what_is_refused_is_refused_with_its_cause():
         assert kept == []
         for status, cause, reply in refused:
             assert (reply.status_code, cause in reply.json()["error"]) == (status, True), reply.text
-            assert str(status) in describe()["paths"][ITEMS]["post"]["responses"]
         reply = send(json=comment(body="x" * 300_000))
         assert (reply.status_code, "longer than" in reply.text) == (422, True)
 

@@ -17,8 +17,8 @@ from hackles.screening.model import folder as files
 from hackles.screening.model.encoders import Encoders, ImagePost
 from hackles.screening.model.network import PARTS, REDUCED
 from hackles.screening.model.online import BIAS, correction
-from hackles.screening.model.outcomes import OUTCOMES, Outcome
 from hackles.screening.model.weights import TAG_COLUMNS, Weights
+from hackles.screening.records import JUDGEMENTS, Judgement
 
 SHOWN_TAGS = 5
 
@@ -64,8 +64,8 @@ class Screen:
         """Of not being fine."""
         return np.asarray(expit(self._logits(rows).astype(float)))
 
-    def outcomes(self, probabilities: ArrayLike) -> list[Outcome]:
-        return [OUTCOMES[rank] for rank in self.card.thresholds.ranks(np.asarray(probabilities))]
+    def outcomes(self, probabilities: ArrayLike) -> list[Judgement]:
+        return [JUDGEMENTS[rank] for rank in self.card.thresholds.ranks(np.asarray(probabilities))]
 
     def weightiest_tags(self, post: ImagePost, row: Matrix) -> list[tuple[str, float]]:
         """The tags whose absence would change the log-odds most, and what each one adds."""

@@ -1,6 +1,6 @@
 """From a probability to one of three outcomes."""
 
-from typing import Literal, Self
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from hackles.models.forecast.metrics import Flags
 from hackles.schemas.models import Numbers
-
-Outcome = Literal["fine", "hard to judge", "violating"]
-OUTCOMES: tuple[Outcome, ...] = ("fine", "hard to judge", "violating")
 
 
 class Thresholds(msgspec.Struct, frozen=True):

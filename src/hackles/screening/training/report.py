@@ -6,7 +6,8 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from hackles.models.forecast.metrics import Flags
 from hackles.schemas.models import Numbers, Whole
-from hackles.screening.model.outcomes import OUTCOMES, Thresholds, for_recall
+from hackles.screening.model.outcomes import Thresholds, for_recall
+from hackles.screening.records import JUDGEMENTS
 
 
 class Cut(msgspec.Struct):
@@ -63,8 +64,8 @@ def cut(flags: Flags, chosen: Flags) -> Cut:
 
 
 def label_outcomes(label: str, chances: Numbers, thresholds: Thresholds) -> LabelOutcomes:
-    counts: Whole = np.bincount(thresholds.ranks(chances), minlength=len(OUTCOMES))
+    counts: Whole = np.bincount(thresholds.ranks(chances), minlength=len(JUDGEMENTS))
     median = float(np.median(chances)) if len(chances) else None
     return LabelOutcomes(
-        label, len(chances), median, dict(zip(OUTCOMES, counts.tolist(), strict=True))
+        label, len(chances), median, dict(zip(JUDGEMENTS, counts.tolist(), strict=True))
     )

@@ -5,41 +5,58 @@ import secrets
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
-import msgspec
-from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from litestar import Litestar, Response, post
+from litestar.exceptions import InternalServerException
 
 from hackles.schemas.errors import BadRecordError
 from hackles.streams.inbox import ClosedError, Inbox
-from hackles.streams.push.openapi import ITEMS, describe
-from hackles.streams.push.receiver import Receiver, TooMuchError
+from hackles.streams.push.openapi import ITEMS, with_items
+from hackles.streams.push.receiver import MOST_ITEMS, Receipt, Receiver, TooMuchError
+from hackles.web.application import (
+    AnyRequest,
+    application,
+    described,
+    description_route,
+    refusal,
+    replies,
+)
 
 LARGEST_REQUEST = 16 * 2**20
 """Bytes, before and after unpacking."""
 MOST_HELD = 4 * LARGEST_REQUEST
 _EACH_REQUEST = 2**17  # what an open request counts as, besides its body
 SENDING_SECONDS, STORING_SECONDS = 30, 90
-_HEADERS = {
-    401: {"WWW-Authenticate": "Bearer"},
-    429: {"Retry-After": "5"},
-    503: {"Retry-After": "30"},
+_ERRORS = {
+    400: "The body is not JSON, or is nested too deeply.",
+    401: "The token is missing or wrong.",
+    408: "The body was sent too slowly.",
+    413: f"Over 16 MiB, {MOST_ITEMS:,} items, or a million commas and brackets. Send it in parts.",
+    415: "A `Content-Encoding` other than gzip.",
+    429: "Hackles is behind. Send the same request again after `Retry-After` seconds.",
+    503: "It may not be stored. Send the same request again after `Retry-After` seconds.",
 }
 
 
-def application(token: str, receiver: Receiver, inbox: Inbox) -> Starlette:
-    async def refuse(request: Request, error: Exception) -> Response:
-        assert isinstance(error, HTTPException)
-        headers = _HEADERS.get(error.status_code, error.headers)
-        return JSONResponse({"error": error.detail}, error.status_code, headers)
+def push_application(token: str, receiver: Receiver, inbox: Inbox) -> Litestar:
+    endpoint = _Endpoint(token, receiver, inbox)
 
-    routes = [
-        Route(ITEMS, _Endpoint(token, receiver, inbox).take, methods=["POST"]),
-        Route("/openapi.json", lambda _: JSONResponse(describe())),
-    ]
-    return Starlette(routes=routes, exception_handlers={HTTPException: refuse})
+    @post(
+        ITEMS,
+        operation_id="pushItems",
+        summary="Store posts, comments and updates of them. Safe to repeat.",
+        security=[{"token": []}],
+        status_code=200,
+        response_description="All but the refused items are durable.",
+        responses=replies(_ERRORS) | replies({422: "Every item was refused."}, Receipt),
+        request_max_body_size=None,  # `_hold` counts the bytes, also once they are unpacked
+    )
+    async def push_items(request: AnyRequest) -> Response[Receipt]:
+        """An empty array moves the clock on. Send one each minute while it is quiet."""
+        return await endpoint.take(request)
+
+    return application(
+        [push_items, description_route(with_items)], described("Hackles's push source")
+    )
 
 
 class _Endpoint:
@@ -48,32 +65,34 @@ class _Endpoint:
         self._parser = ThreadPoolExecutor(1, "push")  # parsed JSON is many times its size
         self._held: dict[int, int] = {}
 
-    async def take(self, request: Request) -> Response:
+    async def take(self, request: AnyRequest) -> Response[Receipt]:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         right = secrets.compare_digest(given.strip().encode(), self._token)
         if not (right and scheme.lower() == "bearer"):
-            raise HTTPException(401, "Send the `push_token` as `Authorization: Bearer TOKEN`.")
+            why = "Send the `push_token` as `Authorization: Bearer TOKEN`."
+            raise refusal(401, why, {"WWW-Authenticate": "Bearer"})
         try:
             self._hold(request, 0)
             return await self._store(await self._body(request), request)
         except TooMuchError as error:
-            raise HTTPException(413, f"{error} Send it in parts.") from None
+            raise refusal(413, f"{error} Send it in parts.") from None
         except BadRecordError as error:
-            raise HTTPException(400, f"The body is {error}.") from None
+            raise refusal(400, f"The body is {error}.") from None
         finally:
             del self._held[id(request)]
 
-    def _hold(self, request: Request, size: int) -> None:
+    def _hold(self, request: AnyRequest, size: int) -> None:
         self._held[id(request)] = _EACH_REQUEST + size
         if size > LARGEST_REQUEST:
             raise TooMuchError(f"A request may have {LARGEST_REQUEST >> 20} MiB, once unpacked.")
         if self._inbox.full or sum(self._held.values()) > MOST_HELD:
-            raise HTTPException(429, "Hackles has all that it can hold. Send this again shortly.")
+            why = "Hackles has all that it can hold. Send this again shortly."
+            raise refusal(429, why, {"Retry-After": "5"})
 
-    async def _body(self, request: Request) -> bytes:
+    async def _body(self, request: AnyRequest) -> bytes:
         encoding = request.headers.get("content-encoding", "identity").strip().lower()
         if encoding not in ("identity", "gzip"):
-            raise HTTPException(415, "The body may be plain, or packed with gzip.")
+            raise refusal(415, "The body may be plain, or packed with gzip.")
         self._hold(request, int(request.headers.get("content-length", 0)))
         body, sent, gzip = bytearray(), 0, zlib.decompressobj(wbits=31)
         try:
@@ -82,15 +101,15 @@ class _Endpoint:
                     sent, room = sent + len(chunk), LARGEST_REQUEST + 1 - len(body)
                     body += gzip.decompress(chunk, room) if encoding == "gzip" else chunk
                     self._hold(request, max(sent, len(body)))
-        except (TimeoutError, ClientDisconnect):
-            raise HTTPException(408, f"The body did not come within {SENDING_SECONDS} s.") from None
+        except (TimeoutError, InternalServerException):  # or the client has left
+            raise refusal(408, f"The body did not come within {SENDING_SECONDS} s.") from None
         except zlib.error:
             raise BadRecordError("not gzip") from None
         if encoding == "gzip" and (gzip.unused_data or not gzip.eof):
             raise BadRecordError("not one whole gzip stream")
         return bytes(body)
 
-    async def _store(self, body: bytes, request: Request) -> Response:
+    async def _store(self, body: bytes, request: AnyRequest) -> Response[Receipt]:
         kind = request.headers.get("content-type", "").lower()
         lines = "ndjson" in kind or "jsonl" in kind
         batch, receipt = await asyncio.wrap_future(
@@ -101,8 +120,6 @@ class _Endpoint:
             await asyncio.wait_for(asyncio.wrap_future(self._inbox.put(batch)), STORING_SECONDS)
         except (ClosedError, TimeoutError) as error:
             why = str(error) or "The store is not answering."
-            raise HTTPException(503, f"Send this again later. {why}") from None
+            raise refusal(503, f"Send this again later. {why}", {"Retry-After": "30"}) from None
         nothing = receipt.refused and not (batch.events or batch.updates or receipt.ignored)
-        return Response(
-            msgspec.json.encode(receipt), 422 if nothing else 200, media_type="application/json"
-        )
+        return Response(receipt, status_code=422 if nothing else 200)

@@ -1,0 +1,1 @@
+"""The JSON API: a module for each page. docs/developers/console-api.md describes it."""

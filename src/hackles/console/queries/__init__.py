@@ -1,0 +1,1 @@
+"""The console's queries. Each gives rows as the API sends them."""

@@ -1,0 +1,69 @@
+// One comment of a thread, and its details.
+
+import { h } from "../shared/dom.js";
+import { capital, counted, percent, when } from "../shared/format.js";
+import { markdown } from "../shared/markdown.js";
+import { community, overview } from "../shared/site.js";
+import { button, meter, note, outside, placeholder, tag } from "../shared/widgets.js";
+
+const DEEPEST_INDENT = 6;
+const [ANGRY, STRONG, DIVISIVE] = [0.25, 0.3, 0.1];
+const HOSTILITY = ["attack", "rudeness", "abuse"];
+
+export const indent = (depth) => ({ "--depth": Math.min(depth, DEEPEST_INDENT) });
+const reaches = (comment, name) => comment[name] >= overview.data.levels[name];
+export const isHostile = (comment) => reaches(comment, "attack") || reaches(comment, "abuse");
+export const isAngry = (comment) => comment.emotions[0] >= ANGRY;
+
+// Nothing is coloured as friendly: mockery scores as amusement, and a taunt as joy.
+function tone(comment, marked) {
+  if (isHostile(comment)) return ["hostile", tag(reaches(comment, "attack") ? "Attack" : "Abuse", "urgent")];
+  if (reaches(comment, "rudeness")) return ["angry", tag("Rude", "flagged")];
+  if (isAngry(comment)) return ["angry", tag("Angry", "flagged")];
+  const strongest = Math.max(...comment.emotions);
+  return ["", !marked && strongest >= STRONG && tag(capital(overview.data.emotions[comment.emotions.indexOf(strongest)]))];
+}
+
+const score = (name, value, kind) => meter(capital(name), value, value?.toFixed(2) ?? "–", kind);
+
+function forecasts(query) {
+  if (query.error?.status === 404) return note("It has no forecast.");
+  if (!query.data) return placeholder(query);
+  const latest = query.data.forecasts.at(-1);
+  return [
+    h("div", { class: "horizons" }, query.data.forecasts.map(({ horizon, probability }) =>
+      h("div", {}, h("b", {}, percent(probability)), horizon ? `${horizon} min` : "at once"))),
+    h("ul", {}, query.data.reasons.map((reason) => h("li", {}, reason))),
+    h("h3", {}, "Anger in the thread"),
+    score("Before it", latest.before[0], "hot"), score("After it", latest.after[0], "hot"),
+    note(`After: ${counted(latest.successors, "comment")} within ${latest.horizon} minutes.`)];
+}
+
+const details = (comment, place, query) =>
+  h("div", { key: "details", class: "details" },
+    h("div", {},
+      comment.attack !== null && [h("h3", {}, "Hostility"), HOSTILITY.map((name) => score(name, comment[name], "hot"))],
+      comment.emotions.length > 0 && [h("h3", {}, "Emotions"),
+        comment.emotions.map((value, n) => score(overview.data.emotions[n], value, n ? "" : "hot"))]),
+    h("div", {}, place.has_votes && [h("h3", {}, "Chance that it splits the votes"), forecasts(query)],
+      outside(comment.link, `On ${place.platform}`)));
+
+export const body = (text) => h("div", { key: "body", class: "body" }, text ? markdown(text) : note("Text erased"));
+
+// `forecast` is the query for its details, if they are open.
+export function commentRow(comment, { subreddit, depth, mark, current, followed, follow, forecast, toggle }) {
+  const [place, [kind, toneTag]] = [community(subreddit), tone(comment, mark)];
+  const role = comment.bot ? "Bot" : comment.moderator ? "Moderator" : comment.poster && "Poster";
+  return h("li", {
+    key: comment.id, id: `comment-${comment.id}`, tabindex: -1, ...indent(depth), "aria-current": current && "true",
+    class: `comment ${kind} ${mark ? "marked" : ""}`,
+  },
+  h("div", { class: "byline" },
+    button(`Person ${comment.person}`, follow, { class: "plain person", pressed: followed, title: "Follow in this thread" }),
+    h("p", { class: "facts" }, role && tag(role), h("span", {}, when(comment.created_utc)),
+      depth > DEEPEST_INDENT && h("span", {}, `${depth} deep`), mark && tag(mark, "solid"), toneTag,
+      place.has_votes && comment.forecast >= DIVISIVE && tag(`${percent(comment.forecast)} to split votes`),
+      comment.controversial && tag("Votes were split"), comment.edited && tag("Edited"), comment.removed && tag("Removed")),
+    button("Details", toggle, { class: "plain", "aria-expanded": String(Boolean(forecast)) })),
+  body(comment.body), forecast && details(comment, place, forecast));
+}

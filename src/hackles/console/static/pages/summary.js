@@ -1,0 +1,49 @@
+// A thread in brief, as the lists and its own page show it.
+
+import { path } from "../shared/api.js";
+import { sparkline } from "../shared/charts.js";
+import { h } from "../shared/dom.js";
+import { pageLink } from "../shared/filters.js";
+import { counted, when } from "../shared/format.js";
+import { now } from "../shared/site.js";
+import { ago, tag } from "../shared/widgets.js";
+
+export const KINDS = { fight: "Fight", angry: "Angry" };
+
+export const titleOf = (thread) => (thread.erased ? "This thread has been erased" : thread.title || `Thread ${thread.thread_id}`);
+
+export const threadLink = (thread, more) =>
+  h("a", { class: "title", href: pageLink(path`/thread/${thread.thread_id}`), ...more }, h("bdi", {}, titleOf(thread)));
+
+const hasFight = (thread) => thread.incidents.some((one) => one.kind === "fight" && one.handling.verdict !== "false_alarm");
+
+export function warmth(thread) {
+  if (hasFight(thread) || thread.heat >= thread.threshold) return "hot";
+  return thread.heat >= thread.threshold / 2 ? "warm" : "calm";
+}
+
+// A fight can be in a thread that is calm on the whole, so its attacks take the place of heat.
+export const gauge = (thread) => (hasFight(thread) && thread.attacks
+  ? h("div", { class: "gauge solid" }, h("b", {}, thread.attacks), thread.attacks === 1 ? "attack" : "attacks")
+  : h("div", { class: "gauge" }, h("b", {}, thread.heat.toFixed(1).replace("-0.0", "0.0")), "heat"));
+
+export const kindTag = ({ kind, shared }) =>
+  tag(shared ? "Shared anger" : KINDS[kind], kind === "fight" ? "urgent" : "flagged");
+
+export const stateTags = (state) => [
+  state.verdict && tag(state.verdict === "useful" ? "Useful" : "False alarm"),
+  state.snoozed_until > now() && tag(`Snoozed until ${when(state.snoozed_until)}`),
+  state.resolved && state.verdict !== "false_alarm" && tag("Resolved"),
+  state.cleared && tag("Attacks removed"), state.locked && tag("Locked"), state.removed && tag("Removed"),
+];
+
+export const facts = (thread, ...tags) =>
+  h("p", { class: "facts" },
+    h("b", {}, thread.display),
+    h("span", {}, counted(thread.comments, "comment")),
+    h("span", {}, counted(thread.participants, "person", "people")),
+    h("span", {}, "latest ", ago(thread.last_comment_utc)), tags);
+
+export const summary = (thread, link, ...tags) =>
+  h("div", { class: `summary ${warmth(thread)}` },
+    gauge(thread), h("div", {}, link, facts(thread, tags)), sparkline(thread.course, thread.threshold));

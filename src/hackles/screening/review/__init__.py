@@ -1,0 +1,1 @@
+"""The review queue and practice, as a router that the console mounts."""
