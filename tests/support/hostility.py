@@ -25,8 +25,8 @@ def give_scores(monkeypatch):
     """Any other text has none, like a row stored before they existed."""
     enrich = BaselineEnricher.enrich
 
-    def enriched(self, events, reading):
-        entries = enrich(self, events, reading)
+    def enriched(self, events, reading, **more):
+        entries = enrich(self, events, reading, **more)
         for event, entry in zip(events, entries, strict=True):
             entry.scores = SCORES.get(event.text, {})
         return entries

@@ -11,6 +11,8 @@ from hackles.schemas.events import Event, Kind, Label
 
 COMMENT, POST, THREAD, SUBREDDIT = "comment/", "post/", "thread/", "community/"
 """What starts an erasure's name."""
+AUTHOR, EDITED = "author/", "edited/"
+"""Before a comment's or a post's name: only its author's hash goes, or only its earlier texts."""
 
 
 class Erasure(Struct):
@@ -43,8 +45,12 @@ def is_erased(item: Event | Label, times: Mapping[tuple[str, bool], int], whole:
     return bool(own or (whole and thread)) or item.created_utc <= max(thread, subreddit)
 
 
+def without_author(event: Event) -> Event:
+    """The stand-in is ClickHouse's CRC32, which a sweep writes."""
+    return replace(event, author=zlib.crc32(event.id.encode()))
+
+
 def without_words(event: Event) -> Event:
-    """As if it had been deleted. The stand-in for its author is ClickHouse's CRC32."""
-    author = zlib.crc32(event.id.encode())
+    """As if it had been deleted."""
     gone = event if event.words is None else replace(event, text="", state="deleted")
-    return replace(gone, selftext="", flair="", image="", author=author)
+    return replace(without_author(gone), selftext="", flair="", image="")

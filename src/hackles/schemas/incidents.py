@@ -153,6 +153,8 @@ class Message(Struct):
     alert_kind: str = ""
     attacks: int = 0
     """These two are those of the one incident that it is about, if it is about one."""
+    template: str = ""
+    """If `text` has titles: the same with fields in their place. Only this is stored."""
 
 
 class Delivery(Struct):

@@ -20,6 +20,14 @@ STALE_FIGHT_SECONDS: Final = 6 * 3600
 AlertKind = Literal["fight", "angry"]
 
 
+Identity = tuple[str, int, str]
+
+
+def identity(item: Item) -> Identity:
+    """What makes two copies the same item. An id that recurs in another thread is another item."""
+    return item.thread_id, item.kind, item.id
+
+
 class Entry(Item):
     """An item with every number that the engine needs, so that no text is needed again."""
 
@@ -35,6 +43,8 @@ class Entry(Item):
     """The subreddit's mean of the topic feature at `at`; 0 where there are no text features."""
     scores: dict[str, int] = field(default_factory=dict)
     """In `UNIT`s, by name: the text model's outputs that are not emotions."""
+    revision: int = 0
+    """How often it has been edited. To the engine, an entry with a revision is an edit."""
 
     def score(self, name: str) -> float | None:
         """From 0 to 1. None if the text was gone, or was stored before this score existed."""

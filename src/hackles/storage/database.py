@@ -1,6 +1,7 @@
 """Queries and inserts that outlast an outage."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
 from hackles.clock import SYSTEM_CLOCK, Clock
+from hackles.schemas.events import Item
+from hackles.schemas.records import Identity, identity
 from hackles.schemas.tables import Rows
-from hackles.storage.sql import CLOCK
+from hackles.storage.sql import CLOCK, VALUES
 
 log = logging.getLogger(__name__)
 Columns = Mapping[str, list[Any] | NDArray[Any]]
@@ -91,6 +94,18 @@ class Database:
         """For any number of `values`, which the query names as `VALUES`."""
         return [r for part in parts(values) for r in self._query(sql, values=part, **parameters)]
 
+    def _rows_of(
+        self, items: Sequence[Item], table: str, columns: Sequence[str] = ()
+    ) -> Iterator[tuple[Identity, Sequence[Any]]]:
+        """The identity and these columns of each item that has a row in `table`."""
+        sql = f"""SELECT {", ".join(("thread_id", "kind", "id", *columns))} FROM {table}
+            WHERE thread_id IN {{threads:Array(String)}} AND id IN {VALUES}"""
+        for part in parts(items, lambda item: max(item.id, item.thread_id, key=len)):
+            wanted, threads = set(map(identity, part)), list({item.thread_id for item in part})
+            for row in self._query(sql, threads=threads, values=[item.id for item in part]):
+                if (key := tuple(row[:3])) in wanted:
+                    yield key, row[3:]
+
     @_retrying
     def _command(self, sql: str, **parameters: Any) -> None:
         self.client.command(sql, with_now(sql, parameters, self.clock))
@@ -105,13 +120,15 @@ def with_now(sql: str, parameters: dict[str, Any], clock: Clock) -> dict[str, An
     return {"now": clock.now()} | parameters if "{now:" in sql else parameters
 
 
-def parts(values: Iterable[Value], text: Callable[[Value], str] = str) -> Iterator[list[Value]]:
+def parts(
+    values: Iterable[Value], text: Callable[[Value], str] = str, most: float = math.inf
+) -> Iterator[list[Value]]:
     """Lists that each fit in one parameter. `text` gives what is sent for a value."""
     part: list[Value] = []
     size = 0
     for value in values:
         own = len(repr(text(value)).encode()) + 2  # quoted and escaped, with a comma and a space
-        if part and size + own > _PART_BYTES:
+        if len(part) >= most or (part and size + own > _PART_BYTES):
             yield part
             part, size = [], 0
         part.append(value)

@@ -1,7 +1,7 @@
 """Everything that a shard reads and writes. Every write is safe to repeat."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -15,12 +15,34 @@ from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.policy import Post
-from hackles.schemas.records import FIGHT_STATE, HORIZONS, Alert, Checkpoint, Entry, ThreadSummary
+from hackles.schemas.records import (
+    FIGHT_STATE,
+    HORIZONS,
+    Alert,
+    Checkpoint,
+    Entry,
+    Identity,
+    ThreadSummary,
+    identity,
+)
 from hackles.storage.database import Columns, Database, parts
 from hackles.storage.folder import Folder
+from hackles.storage.revisions import Revisions
 from hackles.storage.sql import ALERT, COMMENT, PEOPLE, POST, VALUES
 
 _ENTRY = ", ".join(Entry.__struct_encode_fields__)
+_TEXT = (
+    "thread_id",
+    "kind",
+    "id",
+    "text",
+    "selftext",
+    "flair",
+    "stickied",
+    "image",
+    "state",
+    "edited_at",
+)
 _THREADS_AT_ONCE = 500
 _FORGOTTEN = "(SELECT name FROM erasures WHERE whole AND thread_id IN {threads:Array(String)})"
 _REMEMBERED = f"""concat('{erasure.THREAD}', thread_id) NOT IN {_FORGOTTEN}
@@ -45,23 +67,26 @@ class Store(Database):
         if self.folder:
             self.folder.require_room()
 
-    def known(self, events: Sequence[Event]) -> set[tuple[int, str]]:
-        """The kind and id of those that the journal already has."""
-        return self._among(events, "journal WHERE")
+    def known(self, events: Sequence[Event]) -> set[Identity]:
+        """Those that the journal already has."""
+        return {key for key, _ in self._rows_of(events, "journal")}
 
     def expiring_texts(self, events: Sequence[Event]) -> list[Event]:
-        """Those whose stored text will expire, or is gone."""
-        found = self._among(events, "texts FINAL WHERE (expires > 0 OR erased) AND")
-        return [event for event in events if (event.kind, event.id) in found]
+        """Those whose stored text will expire, or is gone, and has not been edited."""
+        rows = self._rows_of(events, "texts FINAL", ["(expires > 0 OR erased) AND revision = 0"])
+        found = {key for key, (expiring,) in rows if expiring}
+        return [event for event in events if identity(event) in found]
 
-    def _among(self, events: Sequence[Event], source: str) -> set[tuple[int, str]]:
-        sql = f"""SELECT kind, id FROM {source}
-            thread_id IN {{threads:Array(String)}} AND id IN {VALUES}"""
-        found: set[tuple[int, str]] = set()
-        for part in parts(events):
-            threads = list({event.thread_id for event in part})
-            found.update(self._query(sql, threads=threads, values=[event.id for event in part]))
-        return found
+    def early_updates(self, events: Sequence[Event]) -> list[ItemUpdate]:
+        """Those that came before these items did."""
+        sql = f"SELECT kind, id, thread_id, what, at FROM early_updates FINAL WHERE id IN {VALUES}"
+        wanted = {(event.kind, event.id) for event in events}
+        rows = self._query_each(sql, {event.id for event in events})
+        return [ItemUpdate(Kind(kind), *row) for kind, *row in rows if (kind, row[0]) in wanted]
+
+    def keep_early_updates(self, updates: Sequence[ItemUpdate]) -> None:
+        rows = [(*astuple(update), self.clock.now()) for update in updates]
+        self._insert("early_updates", (*ItemUpdate.__struct_fields__, "stored_at"), rows)
 
     def places(self, updates: Sequence[ItemUpdate]) -> dict[tuple[int, str], Place]:
         """By kind and id. A thread that has only comments stored stands for its post."""
@@ -76,17 +101,18 @@ class Store(Database):
         return found
 
     def entries(self, thread_ids: Collection[str]) -> Iterator[tuple[str, list[Entry]]]:
-        """Each thread's entries, in no order."""
-        ordered = sorted(thread_ids)
-        for start in range(0, len(ordered), _THREADS_AT_ONCE):
-            part = ordered[start : start + _THREADS_AT_ONCE]
+        """Each thread's entries, in no order, except that an edit follows its original."""
+        revisions = Revisions(self.client, self.clock)
+        for part in parts(sorted(thread_ids), most=_THREADS_AT_ONCE):
             rows = self._query(
                 f"SELECT {_ENTRY} FROM journal FINAL "
                 f"WHERE thread_id IN {{threads:Array(String)}} AND {_REMEMBERED} "
                 "ORDER BY thread_id",
                 threads=part,
             )
-            grouped = groupby((Entry(*row) for row in rows), attrgetter("thread_id"))
+            grouped = groupby(
+                revisions.as_they_came([Entry(*row) for row in rows]), attrgetter("thread_id")
+            )
             found = {thread_id: list(entries) for thread_id, entries in grouped}
             yield from ((thread_id, found.get(thread_id, [])) for thread_id in part)
 
@@ -150,38 +176,33 @@ class Store(Database):
         return found
 
     def posts(self, thread_ids: Collection[str]) -> dict[str, Post]:
-        chosen = f"thread_id IN {{threads:Array(String)}} AND {POST}"
-        rows = self._query(
+        chosen = f"thread_id IN {VALUES} AND {POST}"
+        rows = self._query_each(
             f"""
             SELECT thread_id, text, flair, stickied, bot, moderator
             FROM (SELECT * FROM texts WHERE {chosen}) AS words
             LEFT JOIN (SELECT thread_id, bot, moderator FROM journal WHERE {chosen}) AS marks
                 USING thread_id
             """,
-            threads=list(thread_ids),
+            thread_ids,
         )
         return {thread_id: Post(*fields) for thread_id, *fields in rows}
 
-    def add_texts(self, events: Sequence[Event], seconds: int) -> None:
+    def add_texts(
+        self, events: Sequence[Event], seconds: int, revisions: Mapping[Identity, int] | None = None
+    ) -> None:
         """Each is erased at most this many `seconds` after it came; with 0, it is kept."""
-        names = (
-            "thread_id",
-            "kind",
-            "id",
-            "text",
-            "selftext",
-            "flair",
-            "stickied",
-            "image",
-            "state",
-        )
         # Texts that expire together are erased in one rewrite.
-        step, fields = max(1, min(600, seconds // 20)), attrgetter(*names)
+        step, fields = max(1, min(600, seconds // 20)), attrgetter(*_TEXT)
         rows = [
-            (*fields(e), seconds and (max(e.at, e.backfilled_at) + seconds) // step * step)
+            (
+                *fields(e),
+                seconds and (max(e.at, e.backfilled_at) + seconds) // step * step,
+                revisions[identity(e)] if revisions else 0,
+            )
             for e in events
         ]
-        self._insert("texts", (*names, "expires"), rows)
+        self._insert("texts", (*_TEXT, "expires", "revision"), rows)
 
     def add_entries(self, entries: Sequence[Entry], shard: str, batch: int) -> None:
         """As one block: all of them are stored, or none."""
@@ -222,17 +243,18 @@ class Store(Database):
         rows = [(*attrgetter(*names)(update), len(update.comment_ids)) for update in updates]
         self._insert("fight_updates", (*names, "size"), rows)
 
-    def add_dead_letters(self, letters: Sequence[DeadLetter]) -> None:
-        rows = [(*astuple(letter), self.clock.now()) for letter in letters]
-        self._insert("dead_letters", (*DeadLetter.__struct_fields__, "stored_at"), rows)
+    def add_dead_letters(self, letters: Sequence[DeadLetter], shard: str = "") -> None:
+        """`shard` names a live one that refused them."""
+        rows = [(*astuple(letter), self.clock.now(), shard) for letter in letters]
+        self._insert("dead_letters", (*DeadLetter.__struct_fields__, "stored_at", "shard"), rows)
 
     def add_gaps(self, gaps: Sequence[Gap]) -> None:
         self._add("gaps", gaps)
 
-    def note_progress(self, checkpoint: Checkpoint, comments: int) -> None:
+    def note_progress(self, checkpoint: Checkpoint, comments: int, lag: int | None) -> None:
         """For the dashboards: how many comments the shard has stored since it last said."""
         row = self.clock.now(), checkpoint.shard, checkpoint.live, checkpoint.clock, comments
-        self._insert("progress", ("at", "shard", "live", "clock", "comments"), [row])
+        self._insert("progress", ("at", "shard", "live", "clock", "comments", "lag"), [(*row, lag)])
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self._add("checkpoints", [checkpoint])

@@ -19,7 +19,7 @@ LIVE = "shard IN (SELECT shard FROM checkpoints WHERE live)"
 PEOPLE = f"{COMMENT} AND notEmpty(emotions) AND NOT bot AND NOT moderator"
 """The journal's rows that count towards tone."""
 CLOCK = """greatest(
-    (SELECT max(at) FROM journal), (SELECT maxIf(clock, live) FROM checkpoints)
+    (SELECT max(at) FROM journal), (SELECT maxIf(clock, live) FROM checkpoints FINAL)
 )"""
 """The store's present. A replayed label that is due later has not been released."""
 

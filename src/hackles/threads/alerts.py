@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from hackles.schemas.communities import Describe, without_site
+from hackles.schemas.events import Kind
 from hackles.schemas.records import (
     STALE_FIGHT_SECONDS,
     STALE_SECONDS,
@@ -53,10 +54,11 @@ class ThreadAlerts:
 
     __slots__ = ("_angry", "_resting_on", "_rules", "fights", "heat", "raised")
 
-    def __init__(self, rules: AlertRules, stored: Iterable[Alert] = ()) -> None:
+    def __init__(self, rules: AlertRules, stored: Iterable[Alert] = (), live: bool = False) -> None:
+        """Nobody was told of a replayed alert, so it holds back no `live` one."""
         self._rules, self.heat, self.fights = rules, Heat(), Fights(rules.fight_model)
         self.raised = {one.incident_id: one for one in sorted(stored, key=lambda one: one.at)}
-        alerts = self.raised.values()
+        alerts = [one for one in self.raised.values() if one.live or not live]
         self._angry = next((one for one in reversed(alerts) if one.kind == "angry"), None)
         # Comments tie a stored alert to its exchange, however the thread has changed since.
         self._resting_on = {
@@ -69,6 +71,8 @@ class ThreadAlerts:
     def add(self, entry: Entry, forecast: float | None, now: int = 0) -> Raised:
         """`forecast` is the starter's, on a comment's arrival. What is stale `now` raises none."""
         may_alert = forecast is not None and self.heat.add(entry, forecast)
+        if entry.revision and entry.kind == Kind.COMMENT:
+            may_alert = self.heat.add_edit(entry)
         fight = update = angry = None
         if exchange := self.fights.add(entry):
             self._recognise(exchange)

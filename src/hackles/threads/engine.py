@@ -22,7 +22,7 @@ RESIDENT_ENTRIES = 40_000
 OUTPUT_SNAPSHOTS = 20_000
 _TIMER = 0  # sorts before any entry of the same second
 _Step = tuple[Thread, Entry | None, Snapshot | None]
-"""A comment's arrival; with no entry, a timer; with no snapshot, a post."""
+"""A comment's arrival; with no entry, a timer; with no snapshot, a post or an edit."""
 
 
 class Output(Struct):
@@ -62,12 +62,14 @@ class Engine:
         entries: Iterable[Entry],
         emit_from: Order,
         alerts: Iterable[Alert] = (),
+        live: bool = False,
     ) -> None:
         """Rebuild a thread. Entries from `emit_from` on are queued, to be emitted when reached.
 
         Timers later than the last entry before it are set again, whether they have fired or not.
         Only its stored `alerts` count as raised, and not what the rebuild would find under
         today's thresholds. Replayed ones from `emit_from` on are raised anew, if they still are.
+        If it is `live`, replayed ones stay as they are.
         """
         if replaced := self._threads.pop(thread_id, None):
             self._resident -= replaced.entries
@@ -78,9 +80,11 @@ class Engine:
         raised = [
             a
             for a in alerts
-            if a.live or a.at < emit_from[0] or tied.intersection(a.comment_ids[-1:])
+            if live or a.live or a.at < emit_from[0] or tied.intersection(a.comment_ids[-1:])
         ]
-        thread = self._threads[thread_id] = Thread(thread_id, ThreadAlerts(self._rules, raised))
+        thread = self._threads[thread_id] = Thread(
+            thread_id, ThreadAlerts(self._rules, raised, live)
+        )
         thread.entries = len(past)
         self._resident += len(past)
         steps: list[_Step] = []
@@ -146,7 +150,7 @@ class Engine:
         return output
 
     def _set_timers(self, thread: Thread, entry: Entry, after: int) -> None:
-        if entry.kind != Kind.COMMENT:
+        if entry.kind != Kind.COMMENT or entry.revision:
             return
         position = len(thread.positions) - 1
         for horizon in HORIZONS:

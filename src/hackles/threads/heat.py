@@ -46,12 +46,13 @@ class Heat:
     and with time. In an ordinary thread, heat stays within a few units of zero.
     """
 
-    __slots__ = ("_peaks", "_recent", "_squares", "_sum", "_time", "value")
+    __slots__ = ("_angry_ids", "_peaks", "_recent", "_squares", "_sum", "_time", "value")
 
     def __init__(self) -> None:
         self.value = self._sum = self._squares = 0.0
         self._time = 0
         self._recent: list[RecentComment] = []
+        self._angry_ids: set[str] = set()
         self._peaks = [(0, 0.0)]
 
     @property
@@ -90,8 +91,16 @@ class Heat:
         del self._recent[:-RECENT]
         if not angry:
             return False
+        self._angry_ids.add(comment.id)
         authors = [one.author for one in self._recent if one.angry]
         return len(authors) >= FEWEST_ANGRY and len(set(authors)) > 1
+
+    def add_edit(self, edit: Entry) -> bool:
+        """As `add`. It counts only if it turns a comment angry, so no anger counts twice."""
+        angry = edit.emotions[ANGER] / UNIT >= edit.usual_anger + ANGRY * edit.anger_spread
+        if not angry or edit.id in self._angry_ids:
+            return False
+        return self.add(edit, usual_forecast(edit.usual_topic))
 
     def is_shared(self) -> bool:
         """Whether those who are angry are civil to each other."""

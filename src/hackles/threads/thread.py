@@ -41,6 +41,8 @@ class Thread:
         """To all but its alerts. Returns a comment's snapshot on arrival."""
         self.last, self.subreddit = entry.order, entry.subreddit
         self.applied += 1
+        if entry.revision:  # forecasts rest on what was first written
+            return None
         if entry.kind == Kind.POST:
             text_features = self.context.add_post(entry)
             self.tree.add_post(entry.created_utc, tone_of(entry.emotions, text_features))

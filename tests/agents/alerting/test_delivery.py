@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 
 from hackles.agents.alerting import notifier as notifier_module
 from hackles.agents.alerting import routes
-from hackles.agents.alerting.messages import MessageWriter, defused
+from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.store import Incidents
+from hackles.agents.alerting.titles import defused
 from hackles.app.alerts import Routing
 from hackles.app.platforms import describe
 from hackles.app.settings import Settings, load_settings

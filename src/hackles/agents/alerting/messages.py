@@ -1,26 +1,17 @@
 """The wording of messages. They link to comments, and quote none."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import quote
 
-from hackles.formatting import counted, duration, plain
+from hackles.agents.alerting.titles import title_field, with_titles
+from hackles.formatting import counted, duration
 from hackles.schemas.communities import Describe
 from hackles.schemas.incidents import Incident, Message
 
-LONGEST_TITLE = 140
 LONGEST_TEXT = 1700  # with the subject, under Discord's 2,000, the lowest limit of the services
-_LOOK_ALIKES = str.maketrans("@<>[]*_~`|\\#^&", "＠‹›［］∗＿∼ˋ∣∖＃ˆ＆")
-_LINKING = re.compile(r"(?<=\w)\.(?=[^\W\d]{2})|(?<=[:/])/|(?<=\b[uUrR])/")
-
-
-def defused(text: str, longest: int = LONGEST_TITLE) -> str:
-    """Users' text, unable to ping, format or link in any chat service."""
-    text = plain(text, longest).translate(_LOOK_ALIKES)
-    return _LINKING.sub(lambda mark: "․" if mark[0] == "." else "∕", text)
 
 
 class MessageWriter(NamedTuple):
@@ -56,9 +47,12 @@ class MessageWriter(NamedTuple):
     def digest(self, held: Sequence[Incident], day: datetime, now: int) -> Message:
         subreddit, link = held[0].subreddit, f"{self.console}/queue"
         text, shown = "These got no message of their own. The worst come first:\n\n", 0
+        titles = {incident.thread_id: incident.title for incident in held}
         for incident in held:
-            entry = f"{_label(incident)}: {_title(incident, 80)}\n{incident.link}\n\n"
-            if _size(text + entry + link) > LONGEST_TEXT - 60:
+            # No longer than it is now, even if it is edited before the digest is sent.
+            title = title_field(incident.thread_id, min(80, len(incident.title)))
+            entry = f"{_label(incident)}: {title}\n{incident.link}\n\n"
+            if _size(with_titles(text + entry, titles) + link) > LONGEST_TEXT - 60:
                 break
             text, shown = text + entry, shown + 1
         text += f"And {len(held) - shown:,} more.\n" * (shown < len(held)) + f"Console: {link}"
@@ -68,7 +62,8 @@ class MessageWriter(NamedTuple):
         )
         id_ = f"digest-{subreddit}-{day:%Y-%m-%d}"
         message = Message(id_, "digest", subreddit, now, subject, text, console_link=link)
-        message.thread_ids = list(dict.fromkeys(one.thread_id for one in held))
+        message.thread_ids, message.template = list(titles), text
+        message.text = with_titles(text, titles)
         message.incident_ids = [one.incident_id for one in held]
         return message
 
@@ -107,10 +102,11 @@ class MessageWriter(NamedTuple):
             message.console_link += f"?incident={quote(id_, safe='')}"
         message.subject += f" in {self.describe(incident.subreddit).display}"
         place = "The exchange" if incident.kind == "fight" else "The heated branch"
-        message.text = (
-            f"“{_title(incident)}”\n\n{message.text}\n\n"
+        message.template = (
+            f"“{title_field(thread)}”\n\n{message.text}\n\n"
             f"{place}: {message.link}\nConsole: {message.console_link}"
         )
+        message.text = with_titles(message.template, {thread: incident.title})
         return message
 
 
@@ -124,10 +120,6 @@ def _label(incident: Incident) -> str:
         attacks = len(incident.attack_ids)
         return "Fight" + f", {counted(attacks, 'attack')}" * bool(attacks)
     return f"Heat {incident.peak_heat:.1f}" + ", shared anger" * incident.shared
-
-
-def _title(incident: Incident, longest: int = LONGEST_TITLE) -> str:
-    return defused(incident.title, longest) or f"Thread {incident.thread_id}"
 
 
 def _size(text: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hackles.agents.alerting.messages import defused
+from hackles.agents.alerting.titles import defused
 from hackles.formatting import counted, duration
 from hackles.schemas.events import Gap
 from hackles.schemas.incidents import Message, NoticeKind

@@ -95,7 +95,7 @@ def _for_slack(text: str, mention: str) -> dict[str, Any]:
 def webhook(url: str, secret: str, clock: Clock = SYSTEM_CLOCK) -> Route:
     def send(message: Message) -> None:
         fields = msgspec.structs.asdict(message)
-        del fields["routes"]
+        del fields["template"], fields["routes"]
         body, now = msgspec.json.encode(fields), str(clock.now())
         signature = hmac.digest(secret.encode(), f"{now}.".encode() + body, "sha256").hex()
         headers = {

@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import starmap
+from operator import attrgetter
 from typing import Any
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
+from hackles.agents.alerting.titles import with_titles
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.incidents import CLOSING, Action, Delivery, Incident, Message, handling
 from hackles.schemas.records import FIGHT_STATE
 from hackles.storage.database import Database, parts
 from hackles.storage.sql import ALERT, LIVE, PEOPLE, POST, VALUES
 
-_MESSAGE = ", ".join(Message.__struct_fields__)
+_STORED = [name for name in Message.__struct_fields__ if name != "template"]
+_MESSAGE = ", ".join(_STORED)
 
 
 class Incidents(Database):
@@ -163,11 +166,23 @@ class Incidents(Database):
             start=max(0, start),
             end=end,
         )
-        return [Message(*row) for row in rows]
+        return self._titled([Message(*row) for row in rows])
+
+    def titles(self, thread_ids: Collection[str]) -> dict[str, str]:
+        """For `with_titles`, which a stored message's text needs before it is shown."""
+        sql = f"SELECT thread_id, text FROM texts FINAL WHERE {POST} AND thread_id IN {VALUES}"
+        return dict(self._query_each(sql, thread_ids))
+
+    def _titled(self, messages: list[Message]) -> list[Message]:
+        titles = self.titles({thread for message in messages for thread in message.thread_ids})
+        for message in messages:
+            message.template, message.text = message.text, with_titles(message.text, titles)
+        return messages
 
     def add_messages(self, messages: Sequence[Message]) -> None:
-        rows = [(*astuple(message), self.clock.now()) for message in messages]
-        self._insert("messages", (*Message.__struct_fields__, "stored_at"), rows)
+        stored = (replace(message, text=message.template or message.text) for message in messages)
+        rows = [(*attrgetter(*_STORED)(message), self.clock.now()) for message in stored]
+        self._insert("messages", (*_STORED, "stored_at"), rows)
 
     def owed(self) -> list[tuple[Message, Delivery, int]]:
         """Deliveries that are neither made nor given up, oldest first, and when stored."""
@@ -179,9 +194,12 @@ class Incidents(Database):
             WHERE state NOT IN ('sent', 'dropped') ORDER BY stored_at, at, id
             """
         )
+        messages = self._titled([Message(*row[: len(_STORED)]) for row in rows])
         return [
-            (Message(*fields), Delivery(fields[0], route, attempts, "waiting", next_at), stored_at)
-            for *fields, route, attempts, next_at, stored_at in rows
+            (message, Delivery(message.id, route, attempts, "waiting", next_at), stored_at)
+            for message, (*_, route, attempts, next_at, stored_at) in zip(
+                messages, rows, strict=True
+            )
         ]
 
     def add_delivery(self, delivery: Delivery) -> None:

@@ -31,7 +31,8 @@ class BaselineEnricher:
         self._baselines: dict[str, Baseline] = {}
         self._valid, self._shared, self._read_at = range(0), shared, 0
 
-    def enrich(self, events: Sequence[Event], reading: Reading) -> list[Entry]:
+    def enrich(self, events: Sequence[Event], reading: Reading, new: bool = True) -> list[Entry]:
+        """Unless they are `new`, the baseline has counted them already."""
         if not events:
             return []
         first, last = min(e.at for e in events), max(e.at for e in events)
@@ -54,7 +55,8 @@ class BaselineEnricher:
             scores = dict(zip(self._other_scores, units[len(EMOTIONS) :], strict=False))
             added = emotions, self._model, usual, spread, features, topic * bool(features), scores
             entries.append(Entry(*astuple(event)[:_ITEM_FIELDS] + added))
-            if event.kind is Kind.COMMENT and emotions and not (event.bot or event.moderator):
+            counts = event.kind is Kind.COMMENT and not (event.bot or event.moderator)
+            if new and counts and emotions:
                 anger = emotions[ANGER]
                 baseline.add(event.at // BUCKET, 1, anger, anger**2, features[TOPIC])
         return entries

@@ -40,7 +40,7 @@ class Partition:
                 place = f"{self._name}:{offset}"
                 digest = hashlib.sha256(place.encode() + value).hexdigest()
                 letters.append(DeadLetter(place, str(error), digest))
-        self._store.add_dead_letters(letters)
+        self._store.add_dead_letters(letters, self._name)
         counts = Counter({"dead letters": len(letters)})
         for (source, end), run in groupby(records, attrgetter("source", "end")):
             shard = self._shard(source)

@@ -1,5 +1,6 @@
 """The commit order. No other module knows it."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
@@ -10,24 +11,34 @@ from msgspec.structs import replace
 
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.baselines import BaselineEnricher
+from hackles.agents.ingest.edits import EditHandler
+from hackles.agents.ingest.progress import ProgressMeter
+from hackles.agents.ingest.restamping import Restamper
 from hackles.agents.ingest.store import CanonicalNames
 from hackles.agents.ingest.tombstones import TombstoneFilter
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.retention.store import Erasures
+from hackles.formatting import counted, duration
 from hackles.models.forecast.text_features import Reading, TextReader
 from hackles.schemas.communities import Describe
 from hackles.schemas.events import Batch, Event, Order, count_kinds
 from hackles.schemas.inputs import VERSION as INPUT_VERSION
 from hackles.schemas.policy import Post
-from hackles.schemas.records import Alert, Checkpoint, Entry
+from hackles.schemas.records import Alert, Checkpoint, Entry, identity
+from hackles.storage.database import parts
 from hackles.storage.journal import Store
+from hackles.storage.replays import ReplayedRows
 from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
+from hackles.threads.thread import START
 
+log = logging.getLogger(__name__)
 Announce = Callable[[Alert, str], None]
 """Told of each alert, with its thread's title."""
-PROGRESS_SECONDS = 10
+CLOCK_ERROR_SECONDS = 60
+RESTAMPED_AT_ONCE = 500  # threads
+_version = attrgetter("thread_id", "kind", "id", "revision")
 
 
 class _Admitted(NamedTuple):
@@ -60,7 +71,9 @@ class Shard:
         shared: bool = False,
     ) -> None:
         self.checkpoint, self._shared = checkpoint, shared
-        self._unreported, self._next_progress = 0, 0.0
+        self._progress = ProgressMeter(store)
+        self._announced: set[str] = set()
+        """Alerts that were withdrawn to be raised anew."""
         self.counts: Counter[str] = Counter()
         self._store, self._reader, self._forecaster = store, reader, forecaster
         self._announce = announce
@@ -73,10 +86,13 @@ class Shard:
             TombstoneFilter(Erasures(store.client, store.clock)),
         )
         self._text_seconds = text_seconds if checkpoint.live else 0
+        self._edits = EditHandler(
+            store, reader, self._enricher, self._tombstones, handler, text_seconds
+        )
+        self._replayed = ReplayedRows(store.client, store.clock)
         thresholds.refresh()
         if checkpoint.batch:
-            unsettled = store.unsettled(checkpoint)
-            self._load({thread_id: (at, 0, 0, "") for thread_id, at in unsettled.items()})
+            self._recover()
         else:
             self._save()  # so that a crash in the first batch is found too
 
@@ -100,21 +116,58 @@ class Shard:
     def finish(self) -> None:
         """The input has ended: fire the remaining timers. More input replaces what they emit."""
         self._emit(FOREVER)
+        if self._shared:  # the last of a replay's partitions to end restamps for them all
+            self._save(finished=True)
+            running = [c.cursor for c in self._store.checkpoints()]
+            if self.checkpoint.cursor in (*running, *dict(self._store.half_begun())):
+                return
+            self._save(finished=False)
+        self._restamp()
         self._save(finished=True)
+
+    def _recover(self) -> None:
+        """Queues again what was not emitted by the checkpoint, and the timers after its clock."""
+        unsettled = self._store.unsettled(self.checkpoint)
+        self._load({thread_id: (at, 0, 0, "") for thread_id, at in unsettled.items()})
+
+    def _follow_clock_back(self, tick: int) -> None:
+        """A clock that was ahead has been corrected. Until then, nothing would count as new."""
+        ahead = self.checkpoint.clock - max(tick, self._store.clock.now())
+        if self.checkpoint.live and tick and ahead > CLOCK_ERROR_SECONDS:
+            log.warning("The clock has gone back by %s; following it", duration(ahead))
+            self._save(clock=tick)
+            self._recover()
+
+    def _restamp(self) -> None:
+        """Derives heat and alerts anew wherever the order of the input has changed a baseline."""
+        restamper = Restamper(self._store, self._reader.scorer, self.checkpoint)
+        if stale := restamper.stale_threads():
+            log.info("Earlier comments have come since: redoing %s", counted(len(stale), "thread"))
+        for part in parts(stale, most=RESTAMPED_AT_ONCE):
+            alerts = self._store.alerts(part).values()
+            self._announced = {alert.incident_id for of_thread in alerts for alert in of_thread}
+            self._replayed.withdraw_alerts(part)
+            entries = restamper.restamped(e for _, own in self._store.entries(part) for e in own)
+            self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
+            self._load(dict.fromkeys(part, START))
+            self._emit(FOREVER, forecasts=False)
+            self._save()
 
     def _admit(self, batch: Batch, uncommitted: Iterable[Event]) -> _Admitted:
         # 1. Set bad records and labels aside, and drop events already seen.
         self._store.require_room()
         self._names.apply([*batch.events, *batch.labels])
-        self._store.add_dead_letters(batch.dead_letters)
+        self._store.add_dead_letters(
+            batch.dead_letters, self.checkpoint.shard * self.checkpoint.live
+        )
         self._store.add_labels(self._tombstones.labels(batch.labels))
         seen = self._store.known(batch.events)
-        seen.update((event.kind, event.id) for event in uncommitted)
+        seen.update(map(identity, uncommitted))
         events: list[Event] = []
         repeats: list[Event] = []
         for event in batch.events:
-            (repeats if (event.kind, event.id) in seen else events).append(event)
-            seen.add((event.kind, event.id))
+            (repeats if identity(event) in seen else events).append(event)
+            seen.add(identity(event))
         self.counts["dead letters"] += len(batch.dead_letters)
         self.counts["repeats"] += len(repeats)
         # 2. Score emotions, and read text features.
@@ -124,6 +177,7 @@ class Shard:
 
     def _commit(self, admitted: _Admitted) -> None:
         batch, scored, repeats, read = admitted
+        self._follow_clock_back(batch.tick)
         reading, passed = (
             read(),
             self._tombstones.events(scored),
@@ -141,16 +195,18 @@ class Shard:
         )
         self._store.add_texts(events + own, self._text_seconds)
         self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
-        self._handler.file(batch.updates, self.checkpoint.live)
+        self._handler.file(batch.updates, self.checkpoint.live, arrived=events)
         # 4 and 5. Run the engine, and store what it derives.
         clock = max(batch.tick, self.checkpoint.clock)
         self._emit(clock)
-        self._store.add_gaps(batch.gaps)
-        # 6. The checkpoint.
-        counts = count_kinds(events)
-        self._unreported += counts["comments"]
+        self._store.add_gaps(batch.gaps + self._progress.add(events, clock, self.checkpoint.live))
+        # 6. Edits, which are among the repeats, take steps 2 to 5 in their turn.
+        if self.checkpoint.live and (edits := self._edits.file(repeats, self.checkpoint, clock)):
+            self._queue(edits, [])
+            self._emit(clock)
+        # 7. The checkpoint.
         self._save(clock=clock, cursor=batch.cursor or self.checkpoint.cursor)
-        self.counts += counts
+        self.counts += count_kinds(events)
 
     def _queue(self, entries: list[Entry], repeats: list[Event]) -> None:
         earliest: dict[str, Order] = {}
@@ -166,28 +222,30 @@ class Shard:
             at = max(event.at, self.checkpoint.clock) if event.backfilled_at else event.at
             order, thread_id = (at, 0, 0, ""), event.thread_id
             stale[thread_id] = earliest[thread_id] = min(order, earliest.get(thread_id, order))
-        self._load(stale, without={(entry.kind, entry.id) for entry in entries})
+        self._load(stale, without=set(map(_version, entries)))
         self._engine.add(entries)
 
-    def _load(self, emit_from: dict[str, Order], without: Container[tuple[int, str]] = ()) -> None:
+    def _load(self, emit_from: dict[str, Order], without: Container[object] = ()) -> None:
         stored = dict(self._store.entries(emit_from))
         alerts = self._store.alerts([thread_id for thread_id in stored if stored[thread_id]])
         for thread_id, entries in stored.items():
-            others = [entry for entry in entries if (entry.kind, entry.id) not in without]
-            self._engine.load(thread_id, others, emit_from[thread_id], alerts[thread_id])
+            others = [entry for entry in entries if _version(entry) not in without]
+            self._engine.load(
+                thread_id, others, emit_from[thread_id], alerts[thread_id], self.checkpoint.live
+            )
 
-    def _emit(self, until: int) -> None:
+    def _emit(self, until: int, forecasts: bool = True) -> None:
         live = self.checkpoint.live
         self._thresholds.refresh()
         for output in self._engine.run(until, live):
             if output.snapshots:
-                self._forecast(output.snapshots)
+                self._forecast(output.snapshots, forecasts)
             self._store.add_summaries(output.threads)
             if output.alerts:
                 self._raise(output.alerts)
             self._store.add_fight_updates(output.fight_updates)
 
-    def _forecast(self, snapshots: list[features.Snapshot]) -> None:
+    def _forecast(self, snapshots: list[features.Snapshot], forecasts: bool) -> None:
         def column(*names: str) -> dict[str, Any]:
             return {name: list(map(attrgetter(name), snapshots)) for name in names}
 
@@ -197,6 +255,8 @@ class Shard:
         thread, created = column("thread_id"), column("created_utc")
         described = {"feature_version": np.full(size, features.VERSION)}
         self._store.add_snapshots(keys | thread | described | features.feature_columns(snapshots))
+        if not forecasts:
+            return
         # Inputs go first: in a sparse replay, a comment's label may be due within its own batch.
         inputs = features.input_matrix(snapshots)
         self._store.add_inputs(
@@ -211,12 +271,15 @@ class Shard:
         told = {alert.incident_id for of_thread in stored for alert in of_thread}
         posts = dict.fromkeys(thread_ids, Post()) | self._store.posts(thread_ids)
         policy = self._thresholds.policies.of
-        alerts = [a for a in alerts if not policy(a.subreddit).exempts(posts[a.thread_id])]
+        exempt = {a.thread_id for a in alerts if policy(a.subreddit).exempts(posts[a.thread_id])}
+        alerts = [alert for alert in alerts if alert.thread_id not in exempt]
+        if not self.checkpoint.live:  # the post may have come in a later file than the comments
+            self._replayed.withdraw_alerts(exempt)
         # A kill between storing and announcing: a person is spared a repeat, a topic a loss.
         if not self._shared:
             self._store.add_alerts(alerts, self.checkpoint.live)
         for alert in alerts:
-            if alert.incident_id not in told:
+            if alert.incident_id not in told and alert.incident_id not in self._announced:
                 self.counts["alerts"] += 1
                 self._announce(alert, posts[alert.thread_id].title)
         if self._shared:
@@ -225,10 +288,4 @@ class Shard:
     def _save(self, **changes: object) -> None:
         self.checkpoint = replace(self.checkpoint, batch=self.checkpoint.batch + 1, **changes)
         self._store.add_checkpoint(self.checkpoint)
-        due = self.checkpoint.finished or self._store.clock.monotonic() >= self._next_progress
-        if due and self.checkpoint.clock:
-            self._store.note_progress(self.checkpoint, self._unreported)
-            self._unreported, self._next_progress = (
-                0,
-                self._store.clock.monotonic() + PROGRESS_SECONDS,
-            )
+        self._progress.note(self.checkpoint)

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.retention.store import Erasures
 from hackles.schemas.communities import Describe
-from hackles.schemas.erasure import Erasure, name_of
-from hackles.schemas.events import ItemUpdate, Kind, Label
+from hackles.schemas.erasure import AUTHOR, Erasure, name_of
+from hackles.schemas.events import Event, ItemUpdate, Kind, Label
 from hackles.schemas.incidents import Action, handling
 from hackles.storage.journal import Place, Store
 
+_ERASING = {"deleted": "", "anonymous": AUTHOR}
 _Placed = list[tuple[ItemUpdate, Place]]
 _FLAGS = {"controversial": True, "uncontroversial": False}
+_OF_COMMENTS = {"removed": "removed_comment", "up": "restored_comment"}
 # A thread's state, and the action that leads to it.
 _CHANGES = {
     "locked": ("locked", True, "locked"),
@@ -24,7 +26,7 @@ _CHANGES = {
 
 
 class UpdateHandler:
-    """Storing the same updates again changes nothing. Of an unknown item, only deletions count."""
+    """Storing the same updates again changes nothing."""
 
     def __init__(self, store: Store, delay: int, describe: Describe) -> None:
         """Votes are in, and a post has stayed up, `delay` seconds after posting."""
@@ -32,11 +34,26 @@ class UpdateHandler:
         self._erasures = Erasures(store.client, store.clock)
         self._incidents = Incidents(store.client, store.clock)
 
-    def file(self, updates: Sequence[ItemUpdate], live: bool = True) -> None:
-        """A replay's updates were read long afterwards, so they silence no alert."""
-        deleted = [one for one in updates if one.what == "deleted"]
-        self._erasures.order([Erasure(name_of(one.kind, one.id), whole=False) for one in deleted])
+    def file(
+        self, updates: Sequence[ItemUpdate], live: bool = True, arrived: Sequence[Event] = ()
+    ) -> None:
+        """A replay's updates were read long afterwards, so they silence no alert.
+
+        A live update of an unknown item waits until that item is among those that have `arrived`.
+        """
+        self._erasures.order(
+            [
+                Erasure(_ERASING[one.what] + name_of(one.kind, one.id), whole=False)
+                for one in updates
+                if one.what in _ERASING
+            ]
+        )
+        if live:
+            updates = [*self._store.early_updates(arrived), *updates]
         places = self._store.places(updates)
+        if live and (early := [one for one in updates if (one.kind, one.id) not in places]):
+            self._store.keep_early_updates(early)
+            places |= self._store.places(early)  # another shard may have just stored one
         placed = [(n, places[n.kind, n.id]) for n in updates if (n.kind, n.id) in places]
         placed.sort(key=lambda pair: pair[0].at)
         self._store.add_labels(self._labels(placed))
@@ -69,18 +86,20 @@ class UpdateHandler:
         """The last word on each matter, where it is newer than what is known, and differs."""
         latest: dict[tuple[str, str], tuple[ItemUpdate, Place]] = {}
         for one, place in placed:
-            if one.what in _CHANGES and (one.kind is Kind.POST or one.what == "removed"):
+            if one.what in _CHANGES and (one.kind is Kind.POST or one.what in _OF_COMMENTS):
                 latest[one.id, _CHANGES[one.what][0]] = one, place
         logs = self._incidents.actions({place.thread_id for _, place in latest.values()})
         for one, (thread_id, subreddit, _) in latest.values():
             log, at_ms = logs[thread_id], 1000 * one.at
             who = self._describe(subreddit).platform
             if one.kind is Kind.COMMENT:
-                if all(action.comment_id != one.id for action in log):
-                    yield Action(thread_id, subreddit, at_ms, who, "removed_comment", 0, one.id)
+                own, verb = [a for a in log if a.comment_id == one.id], _OF_COMMENTS[one.what]
+                state, last = (own[-1].action, own[-1].at_ms) if own else ("restored_comment", 0)
+                if verb != state and one.at >= last // 1000:
+                    yield Action(thread_id, subreddit, max(at_ms, last + 1), who, verb, 0, one.id)
                 continue
-            matter, state, verb = _CHANGES[one.what]
+            matter, wanted, verb = _CHANGES[one.what]
             verbs = {verb for about, _, verb in _CHANGES.values() if about == matter}
             last = max((action.at_ms for action in log if action.action in verbs), default=0)
-            if getattr(handling(log), matter) != state and one.at >= last // 1000:
+            if getattr(handling(log), matter) != wanted and one.at >= last // 1000:
                 yield Action(thread_id, subreddit, max(at_ms, last + 1), who, verb)

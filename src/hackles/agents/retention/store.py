@@ -4,15 +4,15 @@ A rewrite names its rows by their ids. With a subquery in it, it may fail on the
 and then holds up every later one. No text is ever part of a statement, which a server may log.
 """
 
-import time
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from clickhouse_connect.driver import Client
+from msgspec.structs import astuple
 
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.emotions import EMOTIONS, UNIT
-from hackles.schemas.erasure import COMMENT, POST, SUBREDDIT, THREAD, Erasure, named
+from hackles.schemas.erasure import AUTHOR, COMMENT, EDITED, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
 from hackles.storage import sql
 from hackles.storage.database import Database, parts
@@ -24,15 +24,20 @@ SETTLE_SECONDS = 60
 _BLANK = """UPDATE text = if(state = 'present', '', text), selftext = '', image = '',
     expires = 0, erased = true"""
 _ANONYMOUS = "toInt64(CRC32(id))"
-_TITLES = r"'(?m)^“.*”\n\n|(^(?:Heat|Fight)[^:\n]*): .*$'"
 _UNLIST = f"""UPDATE comment_ids = arrayFilter(id -> NOT has({VALUES}, id), comment_ids),
     attack_ids = arrayFilter(id -> NOT has({VALUES}, id), attack_ids)"""
 _SCREENING = ("cases", "screenings", "verdicts", "fates")
-_BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "journal")
+_BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "revisions", "journal")
 _BY_THREAD = ("alerts", "fight_updates", "actions", "thread_summaries", *_BY_COMMENT)
+_COLUMNS = {
+    COMMENT: f"{sql.COMMENT} AND id",
+    POST: f"{sql.POST} AND thread_id",
+    THREAD: "thread_id",
+}
+"""What selects the rows of the item that an erasure names."""
 _EXPIRED = "expires BETWEEN 1 AND {now:UInt32}"
 _FROM_A_FEED = "(subreddit != '' OR match(source, '^(push|.*:[0-9]+/[0-9]+):'))"
-_SWEPT = "(SELECT max(at) FROM erasures WHERE NOT whole AND name = '')"
+_SWEPT = "(SELECT max(sequence) FROM erasures WHERE NOT whole AND name = '')"
 
 
 class Erasures(Database):
@@ -43,28 +48,33 @@ class Erasures(Database):
         super().__init__(client, clock)
         self._folder = folder
         self._rewritten: set[str] = set()
+        self._leftovers = {"texts", "cases", "journal"}
+        """Where a process that was killed just after a rewrite may have left the old parts."""
 
     def order(self, erasures: Sequence[Erasure]) -> None:
-        self._add("erasures", erasures)
+        """They queue behind all earlier orders, whatever the clock says."""
+        if erasures:
+            sequence = max(self.clock.nanoseconds() // 10**6, self.last_sequence() + 1)
+            rows = [(*astuple(one), self.clock.now(), sequence) for one in erasures]
+            self._insert("erasures", (*Erasure.__struct_fields__, "at", "sequence"), rows)
+
+    def last_sequence(self) -> int:
+        return int(self._query("SELECT max(sequence) FROM erasures")[0][0])
 
     def times(self, names: Iterable[str]) -> dict[tuple[str, bool], int]:
         """When each erasure of these was ordered, by its name and whether it is whole."""
         sql = f"SELECT name, whole, max(at) FROM erasures WHERE name IN {VALUES} GROUP BY ALL"
         return {(name, whole): at for name, whole, at in self._query_each(sql, names)}
 
-    def forgotten_since(self, since: int) -> set[tuple[str, str, int]]:
-        """The name, thread and time of each."""
-        sql = "SELECT name, thread_id, at FROM erasures WHERE whole AND at >= {since:UInt32}"
-        return set(self._query(sql, since=since))
+    def forgotten_since(self, sequence: int) -> set[tuple[str, str, int]]:
+        """The name, thread and sequence number of each."""
+        sql = "SELECT name, thread_id, sequence FROM erasures WHERE whole AND sequence >= {n:Int64}"
+        return set(self._query(sql, n=sequence))
 
     def forget(self, name: str, whole: bool) -> tuple[int, int]:
         """Orders it, and returns how many comments and posts it finds. `sweep` does the work."""
         start = next(start for start in (COMMENT, THREAD, SUBREDDIT) if name.startswith(start))
-        where = {
-            COMMENT: f"{sql.COMMENT} AND id",
-            THREAD: "thread_id",
-            SUBREDDIT: sql.KEY,
-        }[start]
+        where = _COLUMNS.get(start, sql.KEY)
         key = name.removeprefix(start)
         found = self._query(
             f"SELECT thread_id, countIf({sql.COMMENT}), countIf({sql.POST}) FROM journal FINAL "
@@ -82,18 +92,19 @@ class Erasures(Database):
 
     def sweep(self) -> None:
         """Erases the texts that have expired, and carries out the erasures that are owed."""
+        settled = 1000 * (self.clock.now() - SETTLE_SECONDS)
         owed = self._query(
-            f"SELECT name, whole, thread_id, toUInt32(now()) FROM erasures WHERE at > {_SWEPT}"
+            f"SELECT name, whole, thread_id, sequence FROM erasures WHERE sequence > {_SWEPT}"
         )
-        self._expire(self.clock.now())
+        self._rewrite("texts", _BLANK, _EXPIRED)
+        self._rewrite("cases", "DELETE", _EXPIRED)
         if owed:
             self._blank([Erasure(*row[:3]) for row in owed if not row[1]])
             self._forget([Erasure(*row[:3]) for row in owed if row[1]])
-            self._rewritten |= {"texts", "cases"}  # in case the last sweep was killed at its end
+            self._rewritten |= {"texts", "cases"}  # a merge may have replaced an edited text
         self._drop_old_parts()
-        if owed:
-            row = "", False, owed[0][3] - SETTLE_SECONDS
-            self._insert("erasures", ("name", "whole", "at"), [row])
+        if done := max((row[3] for row in owed if row[3] <= settled), default=0):
+            self._insert("erasures", ("name", "at", "sequence"), [("", done // 1000, done)])
 
     def retire(self, before: int) -> None:
         """Drops the live threads that have been quiet since this time, and the logs of then."""
@@ -115,9 +126,10 @@ class Erasures(Database):
             "messages": "stored_at",
             "gaps": "end",
             "dead_letters": f"{_FROM_A_FEED} AND stored_at",
-            "erasures": f"NOT whole AND match(name, '^({COMMENT}|{POST})') AND at",
+            "erasures": f"startsWith(name, '{EDITED}') AND at",  # the others must outlast any file
         }.items():
             self._rewrite(table, "DELETE", f"{where} < {{before:UInt32}}", before=before)
+        self._rewrite("early_updates", "DELETE", "stored_at + 86400 < {now:UInt32}")
         if old:
             self._retire_states(min(at for *_, at in old), before)
         self._drop_old_parts()
@@ -140,42 +152,53 @@ class Erasures(Database):
             ["online_states"], "concat(subreddit, '/', toString(at))", [k for (k,) in unused]
         )
 
-    def _expire(self, now: int) -> None:
-        posts = self._query(f"SELECT id FROM texts WHERE {_EXPIRED} AND {sql.POST}", now=now)
-        self._untitle([id_ for (id_,) in posts])
-        self._rewrite("texts", _BLANK, _EXPIRED, now=now)
-        self._rewrite("cases", "DELETE", _EXPIRED, now=now)
-
     def _blank(self, erasures: list[Erasure]) -> None:
         posts, threads = named(erasures, POST), named(erasures, THREAD)
-        self._untitle(posts + threads)
         self._delete(["cases"], "thread_id", posts + threads)
-        for column, values in (
-            (f"{sql.COMMENT} AND id", named(erasures, COMMENT)),
-            (f"{sql.POST} AND thread_id", posts),
-            ("thread_id", threads),
-        ):
-            chosen = f"{column} IN {VALUES} AND"
+        for start, column in _COLUMNS.items():
+            chosen, ids = f"{column} IN {VALUES} AND", named(erasures, start)
             self._each(
-                "texts", f"{_BLANK}, flair = ''", f"{chosen} (NOT erased OR flair != '')", values
+                "texts", f"{_BLANK}, flair = ''", f"{chosen} (NOT erased OR flair != '')", ids
             )
             self._each(
                 "journal",
                 f"UPDATE author = {_ANONYMOUS}",
                 f"{chosen} author != {_ANONYMOUS}",
-                values,
+                ids + named(erasures, AUTHOR + start),
             )
+            self._drop_replaced_texts(column, named(erasures, EDITED + start))
+        self._drop_replaced_titles(named(erasures, EDITED + POST))
+
+    def _drop_replaced_texts(self, column: str, ids: list[str]) -> None:
+        """Until a merge, an edited item's earlier rows are on disk, though no query shows them."""
+        version = "concat(thread_id, ' ', toString(kind), ' ', id, ' ', toString(revision))"
+        rows = self._query_each(
+            f"""SELECT {version} FROM texts WHERE {column} IN {VALUES}
+            ORDER BY revision DESC LIMIT 1, 1000000 BY thread_id, kind, id""",
+            ids,
+        )
+        self._delete(["texts"], version, [row[0] for row in rows])
+
+    def _drop_replaced_titles(self, posts: list[str]) -> None:
+        """A screened post's case has its own copy."""
+        chosen = f"thread_id IN {VALUES}"
+        rows = self._query_each(
+            f"""SELECT thread_id FROM cases WHERE {chosen} AND title != '' AND (thread_id, title)
+            NOT IN (SELECT thread_id, text FROM texts FINAL WHERE {sql.POST} AND {chosen})""",
+            posts,
+        )
+        change = "UPDATE title = '', tags = [], weights = []"
+        self._each("cases", change, chosen, [thread_id for (thread_id,) in rows])
 
     def _forget(self, erasures: list[Erasure]) -> None:
         threads, comments = named(erasures, THREAD), named(erasures, COMMENT)
-        self._untitle(threads)
         alone = f"kind != 'digest' AND thread_ids[1] IN {VALUES}"
         self._each("messages", "DELETE", alone, threads)
         self._delete(_SCREENING, "thread_id", threads)
         self._drop_threads(threads)
 
         for table in ("inputs", *_BY_COMMENT):
-            kind = f"{sql.COMMENT} AND " * (table in ("texts", "journal"))
+            kind = f"{sql.COMMENT} AND " * (table in ("texts", "revisions", "journal"))
             self._delete([table], f"{kind}id", comments)
         self._delete(["actions"], "comment_id", comments)
         unlink = "UPDATE comment_id = '', link = thread_link"
@@ -226,11 +249,6 @@ class Erasures(Database):
         if not self._has("thread_summaries", f"{mine} AND entries = {most}", thread=thread_id):
             self._add("thread_summaries", [ThreadSummary(*row) for row in rows])
 
-    def _untitle(self, thread_ids: Collection[str]) -> None:
-        change = rf"UPDATE text = replaceRegexpAll(text, {_TITLES}, '\\1')"
-        where = f"hasAny(thread_ids, {VALUES}) AND match(text, {_TITLES})"
-        self._each("messages", change, where, thread_ids)
-
     def _delete(self, tables: Iterable[str], column: str, values: Collection[str]) -> None:
         for table in tables:
             self._each(table, "DELETE", f"{column} IN {VALUES}", values)
@@ -264,6 +282,9 @@ class Erasures(Database):
         Left alone it takes minutes, which a short command does not have.
         """
         if self._rewritten:
-            time.sleep(0.05)  # a rewrite reports that it is done before it lets go of its parts
+            self.clock.sleep(
+                0.05
+            )  # a rewrite reports that it is done before it lets go of its parts
+        self._rewritten, self._leftovers = self._rewritten | self._leftovers, set()
         while self._rewritten:
             self._command(f"ALTER TABLE {self._rewritten.pop()} DROP PARTITION ID 'none'")

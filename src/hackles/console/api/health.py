@@ -6,6 +6,7 @@ from typing import Any
 from litestar import Response
 from litestar.params import FromQuery
 
+from hackles.agents.alerting.titles import with_titles
 from hackles.console.api.parameters import HOUR, Hours, period_length
 from hackles.console.context import ConsoleContext
 from hackles.schemas.incidents import Action, Incident
@@ -92,6 +93,7 @@ def _explained(console: ConsoleContext, messages: Rows) -> Rows:
     titles = console.threads.titles([id_ for one in messages for id_ in one["thread_ids"]])
     for one in messages:
         one["threads"] = [{"thread_id": t, "title": titles.get(t, "")} for t in one["thread_ids"]]
+        one["text"] = with_titles(one["text"], titles)
         one["shadow"] = not one["routes"] and console.policies.of(one["subreddit"]).shadow
         one["would_take"] = [] if one["routes"] else console.route_names(one["subreddit"])
     return console.with_display(messages)

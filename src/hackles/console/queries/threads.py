@@ -88,12 +88,13 @@ class ThreadQueries(Database):
             f"""
             WITH chosen AS (SELECT * FROM journal FINAL WHERE {_THREAD} AND {COMMENT})
             SELECT id, subreddit, parent_id, created_utc, author AS person, poster, bot, moderator,
-                body, removed, emotions, {_HOSTILITY}, round(usual_anger, 3) AS usual_anger,
-                forecast, heat, controversial
+                body, removed, edited, emotions, {_HOSTILITY},
+                round(usual_anger, 3) AS usual_anger, forecast, heat, controversial
             FROM chosen
             LEFT JOIN (
-                SELECT id, text AS body, toBool(state = 'removed') AS removed FROM texts FINAL
-                WHERE {_THREAD} AND {COMMENT}
+                SELECT id, text AS body, toBool(state = 'removed') AS removed,
+                    toBool(edited_at > 0) AS edited
+                FROM texts FINAL WHERE {_THREAD} AND {COMMENT}
             ) AS words USING id
             LEFT JOIN (
                 SELECT id, toNullable(round(toFloat64(argMax(probability, horizon)), 4)) AS forecast
