@@ -136,7 +136,7 @@ def test_more_than_a_poll_reaches_is_a_gap(site, watcher, clock):
 
 def test_a_thread_under_way_is_fetched_whole_as_context(site, clock):
     site.publish([*burst(60, T0 - 150), *burst(100, T0 - 50)])
-    events = Watcher(site, clock).run(30).events
+    events = Watcher(site, clock).run(90).events
     assert ids(events) == ids([site.posts["t1"], *site.comments], site)
     assert all(
         e.backfilled_at for e in events if e.kind is Kind.COMMENT and e.created_utc < T0 - 50

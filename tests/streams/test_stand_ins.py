@@ -23,8 +23,8 @@ from tests.support.polling import Watcher, merged
 from tests.support.records import T0, comment, post
 
 FOLDER = os.environ.get("HACKLES_TEST_API_DESCRIPTIONS")
-# Discourse's description leaves these out. They are in its source.
-UNDESCRIBED = {"raw", "include_raw", "post_ids[]", "parent_category_id"}
+# Discourse's description leaves these out, or has the last as a string. They are in its source.
+UNDESCRIBED = {"raw", "include_raw", "post_ids[]", "parent_category_id", "reply_to_post_number"}
 
 
 def strict(schema):
@@ -36,7 +36,7 @@ def strict(schema):
         k: strict(v) for k, v in schema.items() if not (k == "required" and isinstance(v, list))
     }
     if isinstance(kept.get("properties"), dict):
-        kept["properties"] = dict.fromkeys(UNDESCRIBED, True) | kept["properties"]
+        kept["properties"] = kept["properties"] | dict.fromkeys(UNDESCRIBED, True)
         kept["additionalProperties"] = False
     return kept
 
@@ -72,9 +72,12 @@ def test_every_request_and_reply_is_as_described(make, file):
     assert len(checked) >= 4
     for path, (query, body) in checked.items():
         operation = description["paths"][path]["get"]
-        assert query.keys() <= UNDESCRIBED | {
-            one["name"] for one in operation.get("parameters", ())
-        }
+        shared = description["components"].get("parameters", {})
+        named = (
+            shared.get(one.get("$ref", "").split("/")[-1], one)
+            for one in operation.get("parameters", ())
+        )
+        assert query.keys() <= UNDESCRIBED | {one["name"] for one in named}
         schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
         if wrapped := re.search(r"RequestState_(\w+)_$", schema.get("$ref", "")):
             schema = {

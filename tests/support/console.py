@@ -14,10 +14,10 @@ from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.events import Batch, Gap
 from hackles.schemas.records import Checkpoint
-from hackles.streams.push.receiver import Receiver
 from tests.support.hostility import fight, give_scores
-from tests.support.records import HASH, batches, comment, post, quarrel
-from tests.support.world import DAY_SECONDS, open_shard
+from tests.support.receiver import receiver
+from tests.support.records import batches, comment, post, quarrel
+from tests.support.world import open_shard
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 _numbers = itertools.count()
@@ -36,7 +36,7 @@ class LiveConsole:
 
     def push(self, *items):
         """For news of items: removals, approvals, edits and deletions."""
-        self._shard.process(Receiver(HASH, (), DAY_SECONDS).read(encode(items), lines=False)[0])
+        self._shard.process(receiver().read(encode(items), lines=False)[0])
 
     def erase(self):
         Erasures(self.store.client).sweep()

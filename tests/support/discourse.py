@@ -50,9 +50,13 @@ class Discourse(Site):
             before = int(query.get("before", 10**9))
             older = [r for r in self.shown() if self.number("item", r["id"]) < before]
             return 200, {"latest_posts": [self.latest(r) for r in older[::-1][:LATEST]]}
+        categories = list(
+            map(self.category, self._numbers.get("category", {}).keys() - self.private)
+        )
         if path == "/site.json":
-            names = self._numbers.get("category", {}).keys() - self.private
-            return 200, {"categories": list(map(self.category, names))}
+            return 200, {"categories": categories}
+        for category in (one for one in categories if path == f"/c/{one['id']}/show.json"):
+            return 200, {"category": category}
         if found := re.fullmatch(r"/t/(\d+)(/posts)?\.json", path):
             records = [r for r in self.shown() if self.place(r)[0] == int(found[1])]
             if records and "title" in records[0]:

@@ -22,6 +22,7 @@ from hackles.streams.polling import Poller
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS
 from hackles.streams.push.receiver import Receiver
+from hackles.streams.reddit.pushed import RedditItems
 from hackles.streams.site_reader import SiteReader
 from hackles.streams.source import Source
 from hackles.web.server import listen, serving
@@ -68,8 +69,9 @@ class Feed:
         with ExitStack() as stack:
             if settings.push_token:
                 self._watermarks[""] = 1  # nothing is known to have been pushed yet
-                receiver = Receiver(author_hash(self._secret), self._names, settings.label_seconds)
-                stack.enter_context(self._receiving(receiver))
+                hash_author, delay = author_hash(self._secret), settings.label_seconds
+                items = RedditItems(hash_author, self._names, delay, self._clock)
+                stack.enter_context(self._receiving(Receiver(items, self._clock)))
             loops = (partial(self._read, reader) for reader in self._readers)
             self._check = stack.enter_context(running(*loops, parting=0))
             stack.callback(self._inbox.close)  # first, so that the endpoint can still answer

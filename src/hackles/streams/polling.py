@@ -60,6 +60,8 @@ class Poller:
     def late_comments(self) -> Iterator[Batch]:
         """Looks behind the first page, where a comment from another server may have landed."""
         since = self._clock.now() - self.source.late_seconds
+        if self.backfill.waiting():  # what was there before Hackles came is only context
+            return
         for name in [name for name, start in self._first_page_from.items() if start > since]:
             for page in islice(self.source.newest([name]), LATE_PAGES):
                 yield self._new([page], self.places[name].polled)

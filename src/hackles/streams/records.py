@@ -16,7 +16,7 @@ Shape = TypeVar("Shape")
 def checked(record: Any, shape: type[Shape]) -> Shape:
     """Raises `BadRecordError`, with a reason that quotes none of the record."""
     try:
-        return msgspec.convert(record, shape)
+        return msgspec.convert(record, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise BadRecordError(str(error).replace("$.", "")) from None
 

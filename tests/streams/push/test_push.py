@@ -22,11 +22,12 @@ from hackles.streams.inbox import Inbox
 from hackles.streams.kafka import wire
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS, PushedPost
-from hackles.streams.push.receiver import MOST_ITEMS, Receiver
+from hackles.streams.push.receiver import MOST_ITEMS
 from hackles.web.server import serving
 from tests.support.openapi import Description
 from tests.support.pushing import TOKEN
-from tests.support.records import HASH, comment, ndjson, post, quarrel
+from tests.support.receiver import receiver
+from tests.support.records import comment, ndjson, post, quarrel
 from tests.support.reddit import listing
 from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, open_shard
@@ -36,7 +37,7 @@ YESTERDAY = NOW - DAY_SECONDS - 60
 
 
 def read(items, subreddits=()):
-    return Receiver(HASH, subreddits, DAY_SECONDS).read(encode(items), lines=False)
+    return receiver(subreddits).read(encode(items), lines=False)
 
 
 @contextmanager
@@ -54,7 +55,7 @@ def serving_pushes(keep=None):
             except HacklesError:
                 return
 
-    app = endpoint.push_application(TOKEN, Receiver(HASH, (), DAY_SECONDS), inbox)
+    app = endpoint.push_application(TOKEN, receiver(), inbox)
     with socket.create_server(("127.0.0.1", 0)) as listening, serving(app, listening):
         threading.Thread(target=drain).start()
         with requests.Session() as session:

@@ -156,12 +156,12 @@ class Publisher:
             (cluster.partition_of(events[0].thread_id), events[0].thread_id, record(events=events))
             for events in _by_thread(batch.events)
         ]
-        for name in ("labels", "updates", "dead_letters", "gaps"):
+        for name in ("labels", "updates", "dead_letters", "gaps", "statuses"):
             for partition, others in self._spread(getattr(batch, name)).items():
                 for first in range(0, len(others), _OTHERS_A_RECORD):
                     part = {name: others[first : first + _OTHERS_A_RECORD]}
                     messages.append((partition, None, record(**part)))
-        tick = record(tick=batch.tick, end=end)
+        tick = record(tick=batch.tick, end=end, watermarks=batch.watermarks)
         messages += [(partition, None, tick) for partition in range(cluster.partitions)]
         with cluster.explained():
             self._send("events", messages)

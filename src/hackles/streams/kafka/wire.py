@@ -4,10 +4,11 @@ import re
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError
-from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
+from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label, PollStatus
 from hackles.streams.fields import LONGEST_TEXT
 from hackles.streams.times import EARLIEST
 
@@ -30,6 +31,9 @@ class Record(Struct, omit_defaults=True):
     dead_letters: list[DeadLetter] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     updates: list[ItemUpdate] = field(default_factory=list, name="news")
+    statuses: list[PollStatus] = field(default_factory=list)
+    watermarks: dict[str, int] = field(default_factory=dict)
+    """They travel with the tick."""
 
 
 class _Header(Struct):
@@ -61,6 +65,9 @@ def decode(message: bytes, clock: Clock = SYSTEM_CLOCK) -> Record:
         raise BadRecordError("a time is before 1990, or in the future")
     if record.source == LIVE and record.tick > now + LARGEST_SKEW:  # a clock never goes back
         raise BadRecordError("its tick is in the future: check the listener's clock")
+    numbers = (n for one in record.statuses for n in astuple(one) if isinstance(n, int))
+    if not all(0 <= number < 2**32 for number in numbers):
+        raise BadRecordError("a number in a status is out of range")
     ids = record.source, *(one.id for one in record.updates)
     if not (all(map(_ID.fullmatch, ids)) and all(map(_named_well, items))):
         raise BadRecordError("an id or a subreddit's name is not valid")

@@ -27,6 +27,8 @@ from hackles.streams.source import Access, Page, Source, UnavailableError
 log = logging.getLogger(__name__)
 IDS_A_REQUEST = 100
 MOST_LISTINGS, LARGEST_GROUP = 6, 50
+SHORTEST_CUT = 700
+"""Reddit ends a listing after 1,000 comments, of which it leaves out those that are removed."""
 _PAGE = range(100, 90, -1)  # Reddit may answer identical requests from a cache
 
 
@@ -59,14 +61,14 @@ class RedditSource(Source):
 
     def newest(self, communities: Sequence[str]) -> Iterator[Page]:
         path, after = f"/r/{'+'.join(communities)}/comments/", dict[str, str]()
-        place = communities[0] if len(communities) == 1 else ""
+        place, listed = communities[0] if len(communities) == 1 else "", 0
         while True:
             listing = self._app.get(path, limit=next(self._page_sizes), **after)["data"]
             records = [child["data"] for child in listing["children"]]
             batch = self._read(records, place)
             times = [event.created_utc for event in batch.events] or [self._clock.now()]
-            # Further back, the end of a listing is only the end of what Reddit will list.
-            last = not after and not listing.get("after")
+            listed += len(records)
+            last = listed < SHORTEST_CUT and not listing.get("after")
             if records:
                 yield Page(batch, times[-1], max(times), last, _outlines(records, batch.events))
             if not listing.get("after"):

@@ -1,0 +1,10 @@
+"""The push receiver, as `watch` makes it."""
+
+from hackles.clock import SYSTEM_CLOCK
+from hackles.streams.push.receiver import Receiver
+from hackles.streams.reddit.pushed import RedditItems
+from tests.support.records import HASH
+
+
+def receiver(subreddits=()):
+    return Receiver(RedditItems(HASH, subreddits, 86_400, SYSTEM_CLOCK), SYSTEM_CLOCK)
