@@ -1,6 +1,7 @@
 """Numbers and users' text in sentences."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -20,3 +21,11 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return "a minute"
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+
+
+def listed(words: Sequence[str]) -> str:
+    """
+    >>> listed(["a", "b", "c"])
+    'a, b and c'
+    """
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -16,11 +16,13 @@ from hackles.analysis.discussions import Discussions, columns, one_spelling
 from hackles.analysis.study.results import run_study
 from hackles.analysis.study.selection import Choices
 from hackles.analysis.study.tables import measure_rows
+from hackles.app.dumps import Dumps
 from hackles.app.platforms import community_name
 from hackles.app.study import stored
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.slices import Slice
 from hackles.streams.fields import text_of
 from hackles.streams.reddit.placeholders import words_of
 
@@ -72,7 +74,10 @@ def load_store(
 
 def _load(files: Sequence[Place], subreddits: Sequence[str], **flags: object) -> pd.DataFrame:
     names = list(map(community_name, [subreddits] if isinstance(subreddits, str) else subreddits))
-    with stored([os.fspath(file) for file in files], names, flags) as (read, comments):
+    with stored(Dumps([os.fspath(file) for file in files], Slice(tuple(names))), flags) as (
+        read,
+        comments,
+    ):
         texts = columns(read, "bodies", subreddits=names)
     fields = comments._asdict()
     scores = pd.DataFrame(fields.pop("emotions"), columns=EMOTIONS)

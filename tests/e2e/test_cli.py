@@ -112,7 +112,7 @@ def test_a_cut_off_dump_is_kept_as_far_as_it_goes(tmp_path):
         (["replay", "notes.txt"], "not Reddit data"),
         (["replay", "notes.txt", "--data", "notes.txt"], "as a folder"),
         (["replay", "notes.txt", "--clickhouse", "localhost"], "should look like"),
-        (["score", "notes.txt"], "no record with `id` and `body`"),
+        (["score", "notes.txt", "--column", "body=Content"], "no text to score"),
         (["score", "notes.txt", "--model", "./nowhere"], "Cannot load the model"),
         (["score", "notes.txt", "--config", "notes.txt"], "not TOML"),
         (["status"], "There is no store"),

@@ -5,16 +5,23 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
+from hackles.schemas.slices import Slice
 from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.reading import Reading
 from hackles.streams.reddit.parsing import to_label
 from tests.support.records import HASH
 
 
-def read(data, subreddits=()):
+def only(*subreddits, **columns):
+    return Reading(Slice(subreddits), columns)
+
+
+def read(data, subreddits=(), reading=None):
     if isinstance(data, str | bytes):
         Path("file").write_bytes(data.encode() if isinstance(data, str) else data)
         data = "file"
-    return list(read_dump(str(data), HASH, subreddits, partial(to_label, delay=60)))
+    reading = reading or only(*subreddits)
+    return list(read_dump(str(data), HASH, reading, partial(to_label, delay=60)))
 
 
 def listing(*children):

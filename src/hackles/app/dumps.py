@@ -1,39 +1,59 @@
 """Batches from dump files, for one process and for Kafka alike."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from tqdm import tqdm
 
 from hackles.app.settings import Settings
+from hackles.app.slices import require_subreddits
+from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, DeadLetter
+from hackles.schemas.slices import EVERYTHING, Slice
 from hackles.streams.fields import author_hash
 from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.ordering import Sorter
+from hackles.streams.files.reading import Reading
+from hackles.streams.files.records import Table
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.reddit.outcomes import archived_outcome
+
+
+class Dumps(NamedTuple):
+    paths: Sequence[str | Table]
+    part: Slice = EVERYTHING
+    columns: Mapping[str, str] | None = None
+    """The column that a user says holds a field."""
 
 
 class Replayed(NamedTuple):
     counts: Counter[str]
     first_dead_letters: list[DeadLetter]
     damage: list[DamagedFileError]
+    notes: list[str]
+    """How the files were read."""
 
 
 def sort_dumps(
-    sorter: Sorter, paths: Sequence[str], subreddits: Collection[str], settings: Settings
-) -> list[DamagedFileError]:
+    sorter: Sorter, dumps: Dumps, settings: Settings
+) -> tuple[list[DamagedFileError], list[str]]:
     """Reads every file before anything is played: the earliest row may be the last."""
     hash_author = author_hash(settings.folder.secret())
     outcome, damage = partial(archived_outcome, delay=settings.label_seconds), []
-    for path in paths:
+    reading = Reading(dumps.part, dumps.columns)
+    for path in dumps.paths:
         try:
-            sorter.add(read_dump(path, hash_author, subreddits, outcome))
+            sorter.add(read_dump(path, hash_author, reading, outcome))
         except DamagedFileError as error:
             damage.append(error)
-    return damage
+    if not damage:  # or what was asked for may be in the part that could not be read
+        if reading.unused_columns:
+            raise HacklesError(f"No file has a column `{min(reading.unused_columns)}`.")
+        if reading.sieve:
+            require_subreddits(dumps.part.subreddits, reading.sieve.found, "The input")
+    return damage, reading.notes()
 
 
 def sorted_batches(sorter: Sorter, threads: set[str] | None = None) -> Iterator[Batch]:

@@ -2,11 +2,11 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
 from hackles.app.cluster import open_cluster
-from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
+from hackles.app.dumps import Dumps, Replayed, sort_dumps, sorted_batches
 from hackles.app.feed import Feed
 from hackles.app.health import ITEMS, serve_health
 from hackles.app.settings import Settings
@@ -45,16 +45,16 @@ def listen(subreddits: Sequence[str], settings: Settings) -> None:
                 health.beat()
 
 
-def publish(paths: Sequence[str], subreddits: Collection[str], settings: Settings) -> Replayed:
+def publish(dumps: Dumps, settings: Settings) -> Replayed:
     source = f"replay-{uuid.uuid4().hex}"
     with closing(Publisher(open_cluster(settings))) as publisher, closing(Sorter()) as sorter:
-        damage = sort_dumps(sorter, paths, subreddits, settings)
+        damage, notes = sort_dumps(sorter, dumps, settings)
         counts: Counter[str] = Counter(repeats=sorter.repeats)
         for batch in sorted_batches(sorter):
             publisher.publish(batch, source)
             counts += _counts(batch)
         publisher.publish(Batch([], 0), source, end=True)
-        return Replayed(counts, next(sorter.dead_letters(), [])[:3], damage)
+        return Replayed(counts, next(sorter.dead_letters(), [])[:3], damage, notes)
 
 
 def _counts(batch: Batch) -> Counter[str]:

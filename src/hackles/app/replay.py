@@ -2,14 +2,13 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from hackles.agents.ingest.shard import Announce
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import LearningJob
-from hackles.app.dumps import Replayed, sort_dumps, sorted_batches
+from hackles.app.dumps import Dumps, Replayed, sort_dumps, sorted_batches
 from hackles.app.models import load_reader, load_versions, shard_opener
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
@@ -20,8 +19,7 @@ _NAME = "replay-"
 
 
 def replay(
-    paths: Sequence[str],
-    subreddits: Collection[str],
+    dumps: Dumps,
     settings: Settings,
     announce: Announce,
     threads: set[str] | None = None,
@@ -31,7 +29,7 @@ def replay(
         loading = pool.submit(load_reader, settings)
         with writing(settings, "replay") as store:
             versions, reader = load_versions(store), loading.result()
-            damage = sort_dumps(sorter, paths, subreddits, settings)
+            damage, notes = sort_dumps(sorter, dumps, settings)
             learning = LearningJob(versions, settings.learn)
             forecaster = Forecaster(versions, settings.learn, learning.catch_up)
             open_shard = shard_opener(store, reader, forecaster, settings)
@@ -49,4 +47,4 @@ def replay(
             shard.process_all(sorted_batches(sorter, threads))
             shard.finish()
             learning.keep_score(shard.checkpoint.clock)
-        return Replayed(counts + shard.counts, next(sorter.dead_letters(), [])[:3], damage)
+        return Replayed(counts + shard.counts, next(sorter.dead_letters(), [])[:3], damage, notes)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.files.rows import field_name
 
 LARGEST_FILE = 2**20
 
@@ -49,7 +48,7 @@ def _advice(text: str, error: ValueError) -> str:
 def _named(table: dict[str, Any], path: Path) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for typed, value in table.items():
-        if (name := field_name(typed)) in named:
+        if (name := "_".join(typed.lower().replace("-", " ").split())) in named:
             raise HacklesError(f"{path} sets `{name}` twice.")
         named[name] = _keyword(name, value)
     return named

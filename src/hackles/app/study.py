@@ -1,6 +1,6 @@
 """Opens the comments that a study is of: dump files, a store, or files by way of a store."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from hackles.analysis.discussions import Discussions, load_discussions
-from hackles.app.dumps import Replayed
+from hackles.app.dumps import Dumps, Replayed
 from hackles.app.replay import replay
 from hackles.app.settings import load_settings
+from hackles.app.slices import within
 from hackles.app.stores import reading
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
@@ -19,8 +20,7 @@ from hackles.schemas.tables import Reader, rows
 
 @contextmanager
 def stored(
-    files: Sequence[str],
-    subreddits: Collection[str],
+    dumps: Dumps,
     flags: dict[str, Any],
     tell: Callable[[Replayed], None] = lambda replayed: None,
 ) -> Iterator[tuple[Reader, Discussions]]:
@@ -28,15 +28,17 @@ def stored(
 
     Files go to a scratch store, unless `flags` name one.
     """
+    files, subreddits = dumps.paths, dumps.part.subreddits
     with TemporaryDirectory(prefix="hackles-study-") as scratch:
         if files and not (flags.get("data") or flags.get("clickhouse")):
             flags = flags | {"data": scratch, "learn": False}
         settings, threads = load_settings(**flags), set[str]()
         if files:
-            tell(replayed := replay(files, subreddits, settings, lambda *_: None, threads))
+            tell(replayed := replay(dumps, settings, lambda *_: None, threads))
             if replayed.damage:
                 raise HacklesError("\n".join(map(str, replayed.damage)))
-        with reading(settings, "analyze") as read:
+        with reading(settings, "analyze") as everything:
+            read = within(everything, dumps.part)
             comments = load_discussions(read, subreddits)
             if files:
                 comments = comments.where(

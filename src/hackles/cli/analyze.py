@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from hackles.cli import options
-from hackles.cli.monitor import subreddit_names, summarise
+from hackles.cli import inputs, options
+from hackles.cli.monitor import summarise
 
 
 @click.command()
@@ -20,7 +20,8 @@ from hackles.cli.monitor import subreddit_names, summarise
     required=True,
     help="Where the report goes.",
 )
-@options.subreddit
+@inputs.part
+@inputs.column
 @click.option(
     "--min-comments",
     type=click.IntRange(1),
@@ -43,9 +44,7 @@ from hackles.cli.monitor import subreddit_names, summarise
 @options.store
 @options.model
 @options.config
-def analyze(
-    files: tuple[str, ...], out: Path, subreddit: tuple[str, ...], no_ablation: bool, **flags: Any
-) -> None:
+def analyze(files: tuple[str, ...], out: Path, no_ablation: bool, **flags: Any) -> None:
     """Repeat "Anger Breeds Controversy" on dump files or, with none, on the store.
 
     Given both FILE and --data, it scores only what that store lacks.
@@ -58,9 +57,9 @@ def analyze(
 
     choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
     out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
-    names = subreddit_names(subreddit)
-    tell = partial(summarise, subreddits=names, started=time.monotonic())
-    with stored(files, names, flags, tell) as (read, comments):
+    dumps = inputs.pop_dumps(files, flags)
+    tell = partial(summarise, part=dumps.part, started=time.monotonic())
+    with stored(dumps, flags, tell) as (read, comments):
         own = None if no_ablation else partial(stored_inputs, read)
         write_study(run_study(comments, choices, own), out)
     click.echo(out / "report.html")

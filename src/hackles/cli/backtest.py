@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hackles.cli import options
-from hackles.cli.monitor import run_replay, subreddit_names
+from hackles.cli import inputs, options
+from hackles.cli.monitor import run_replay
 from hackles.cli.text import figure, table
 from hackles.formatting import counted
 
@@ -21,7 +21,8 @@ The paper's models learnt from other threads of these files, later ones included
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
-@options.subreddit
+@inputs.part
+@inputs.column
 @options.as_json
 @click.option(
     "--plots",
@@ -36,7 +37,6 @@ The paper's models learnt from other threads of these files, later ones included
 @options.config
 def backtest(
     files: tuple[str, ...],
-    subreddit: tuple[str, ...],
     as_json: bool,
     plots: Path | None,
     data: str | None,
@@ -52,15 +52,19 @@ def backtest(
 
     from hackles.analysis import backtest as measures
     from hackles.app.settings import load_settings
+    from hackles.app.slices import within
     from hackles.app.stores import reading
 
+    dumps = inputs.pop_dumps(files, flags)
     if plots:
         plots.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
     with TemporaryDirectory(prefix="hackles-backtest-") as scratch:
         settings = load_settings(data=data or scratch, **flags)
-        run_replay(files, subreddit_names(subreddit), settings, announce=lambda *_: None)
+        run_replay(dumps, settings, announce=lambda *_: None)
         with reading(settings, "backtest") as read:
-            report = measures.backtest(read, settings.learn, settings.policies())
+            report = measures.backtest(
+                within(read, dumps.part), settings.learn, settings.policies()
+            )
     click.echo(msgspec.json.encode(report) if as_json else _describe(report))
     if plots:
         from hackles.analysis.backtest_plots import write_plots

@@ -2,24 +2,25 @@
 
 import sys
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hackles.app.platforms import community_name, describe
-from hackles.cli import options
+from hackles.app.platforms import describe
+from hackles.cli import inputs, options
 from hackles.cli.forecasts import explained, forecast_text
 from hackles.cli.results import reader
 from hackles.cli.text import moment
 from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import counted, plain
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.slices import Slice
 
 if TYPE_CHECKING:
     from hackles.agents.ingest.shard import Announce
-    from hackles.app.dumps import Replayed
+    from hackles.app.dumps import Dumps, Replayed
     from hackles.app.settings import Settings
     from hackles.schemas.records import Alert
 
@@ -39,6 +40,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
 
     from msgspec.structs import replace
 
+    from hackles.app.dumps import Dumps
     from hackles.app.settings import load_settings
     from hackles.streams.reddit.synthetic import write_day
 
@@ -53,7 +55,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
             "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",
             err=True,
         )
-        run_replay([dump], (), settings, None if kafka else _print_alert)
+        run_replay(Dumps([dump]), settings, None if kafka else _print_alert)
         if kafka:
             return
         click.echo("\nThe comments most likely to split the votes:\n", err=True)
@@ -102,7 +104,8 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
-@options.subreddit
+@inputs.part
+@inputs.column
 @click.option("--notify", is_flag=True, help="Send its alerts by the routes in the settings.")
 @options.store
 @options.publish
@@ -110,7 +113,7 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 @options.alert_heat
 @options.learn
 @options.config
-def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **flags: Any) -> None:
+def replay(files: tuple[str, ...], notify: bool, **flags: Any) -> None:
     """Run files of comments through the pipeline, then exit.
 
     FILE holds comments or posts, in any order: a dump, a saved thread, a JSON array, CSV, Parquet
@@ -122,23 +125,22 @@ def replay(files: tuple[str, ...], subreddit: tuple[str, ...], notify: bool, **f
     for name in ("clickhouse", "model", "device", "alert_heat", "learn"):
         if flags["kafka"] and flags[name] is not None:
             raise click.UsageError(f"With --kafka, `{name}` is a setting of the workers.")
-    names, settings = subreddit_names(subreddit), load_settings(**flags)
+    dumps, settings = inputs.pop_dumps(files, flags), load_settings(**flags)
     if not notify:
-        run_replay(files, names, settings, None if flags["kafka"] else _print_alert)
+        run_replay(dumps, settings, None if flags["kafka"] else _print_alert)
         return
     if flags["kafka"]:
         raise click.UsageError("A cluster sends no messages for a replay: leave out --notify.")
     from hackles.app.alerts import Routing, notify_of_replay
 
     routing, threads = Routing(settings), set[str]()
-    run_replay(files, names, settings, _print_alert, threads)
+    run_replay(dumps, settings, _print_alert, threads)
     if failed := notify_of_replay(settings, routing, threads):
         raise HacklesError(f"{counted(failed, 'message')} not sent. The same command tries again.")
 
 
 def run_replay(
-    files: Sequence[str],
-    subreddits: Collection[str],
+    dumps: "Dumps",
     settings: "Settings",
     announce: "Announce | None",
     threads: set[str] | None = None,
@@ -148,17 +150,15 @@ def run_replay(
     if announce:
         from hackles.app.replay import replay
 
-        summarise(replay(files, subreddits, settings, announce, threads), subreddits, started)
+        summarise(replay(dumps, settings, announce, threads), dumps.part, started)
     else:
         from hackles.app.publish import publish
 
-        summarise(publish(files, subreddits, settings), subreddits, started, "published")
+        summarise(publish(dumps, settings), dumps.part, started, "published")
 
 
-def summarise(
-    replayed: "Replayed", subreddits: Collection[str], started: float, done: str = "stored"
-) -> None:
-    counts, letters, damage = replayed
+def summarise(replayed: "Replayed", part: Slice, started: float, done: str = "stored") -> None:
+    counts, letters, damage, notes = replayed
     alerts = f"{counted(counts['alerts'], 'alert')}, " if done == "stored" else ""
     click.echo(
         f"{done.title()} {counted(counts['comments'], 'comment')} and "
@@ -167,6 +167,8 @@ def summarise(
         f"{counted(counts['repeats'], 'repeat')} skipped.",
         err=True,
     )
+    for note in notes:
+        click.echo(f"  {note}", err=True)
     if counts["forgotten"]:
         click.echo(f"  Left out {counts['forgotten']:,} that `hackles forget` erased.", err=True)
     for letter in letters:
@@ -174,29 +176,18 @@ def summarise(
     if counts["dead letters"] > len(letters):
         click.echo("  `hackles export dead-letters` lists the rest.", err=True)
     if not any(counts[name] for name in ("comments", "posts", "repeats", "forgotten")):
-        wanted = (
-            " from " + " or ".join(describe(name).display for name in subreddits)
-            if subreddits
-            else ""
-        )
-        click.echo(f"The input has no posts or comments{wanted}.", err=True)
+        when = " in that span of time" * part.is_timed
+        click.echo(f"The input has no posts or comments{when}.", err=True)
     if damage:
         raise HacklesError("\n".join(map(str, damage)) + f" What came before it is {done}.")
 
 
 def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
-    if names := subreddit_names(typed) or list(settings.policies().own):
+    if names := inputs.subreddit_names(typed) or list(settings.policies().own):
         return names
     if settings.push_token:
         return []
     raise click.UsageError("Name a subreddit, or run `hackles init`.")
-
-
-def subreddit_names(typed: Iterable[str]) -> list[str]:
-    parts = (
-        part for text in typed for part in text.replace("+", ",").split(",") if part or not text
-    )
-    return list(dict.fromkeys(map(community_name, parts)))
 
 
 def _print_alert(alert: "Alert", title: str) -> None:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hackles.app.platforms import describe
-from hackles.cli import options
+from hackles.app.slices import within
+from hackles.cli import inputs, options
 from hackles.cli.text import moment
 from hackles.formatting import counted
-from hackles.schemas.errors import HacklesError
+from hackles.schemas.slices import EVERYTHING
 
 if TYPE_CHECKING:
     from hackles.schemas.tables import Reader
@@ -35,9 +36,8 @@ _SHOWN = 20
 
 @click.command()
 @click.argument("table", type=click.Choice(TABLES, case_sensitive=False))
-@click.option(
-    "--format", "form", type=click.Choice(["jsonl", "csv", "excel", "parquet"]), default="jsonl"
-)
+@inputs.form
+@inputs.part
 @click.option("--features", is_flag=True, help="With forecasts: add what each was made from.")
 @options.store
 @options.config
@@ -45,12 +45,15 @@ def export(table: str, form: str, features: bool, **flags: Any) -> None:
     """Print a stored table, as JSON lines by default."""
     from hackles.streams.files.writers import WRITERS
 
-    if form == "parquet" and sys.stdout.isatty():
-        raise HacklesError(f"Parquet is not text. Send it to a file: > {table}.parquet")
+    inputs.require_file_for(form, table)
+    if (part := inputs.pop_slice(flags)) != EVERYTHING and table == "dead-letters":
+        raise click.UsageError(
+            "A dead letter has no time and no subreddit, so it cannot be sliced."
+        )
     if features and table != "forecasts":
         raise click.UsageError("--features goes with `export forecasts`.")
     report = "forecasts-with-features" if features else table
-    with reader("export", flags) as read, closing(read(report)) as blocks:
+    with reader("export", flags) as read, closing(within(read, part)(report)) as blocks:
         WRITERS[form](blocks, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 

@@ -9,7 +9,7 @@ import click
 
 from hackles.app.platforms import describe
 from hackles.cli import options
-from hackles.cli.monitor import subreddit_names
+from hackles.cli.inputs import subreddit_names
 from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import HacklesError
 

@@ -7,9 +7,10 @@ from clickhouse_connect.driver import Client
 
 from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.emotions import EMOTIONS
+from hackles.schemas.slices import Slice
 from hackles.schemas.tables import Block
 from hackles.storage.database import with_now
-from hackles.storage.sql import COMMENT, POST, TEXT, score
+from hackles.storage.sql import COMMENT, KEY, POST, TEXT, score
 
 
 def _number(expression: str, name: str) -> str:
@@ -59,6 +60,7 @@ EXPORTS = {
     "gaps": "SELECT subreddit, start, end FROM gaps FINAL ORDER BY start, subreddit",
 }
 STATUS = {
+    "communities": "SELECT DISTINCT subreddit FROM thread_summaries FINAL",
     "totals": """
         SELECT (SELECT count() FROM dead_letters FINAL) AS dead_letters,
             countIf(NOT live AND NOT finished) AS unfinished_replays,
@@ -76,6 +78,7 @@ STATUS = {
         SELECT emotion_model AS name, count() AS comments FROM journal FINAL
         WHERE {COMMENT} GROUP BY name ORDER BY name""",
 }
+_TIMES = ("created_utc", "at", "last_comment_utc", "start")
 _SMALL_MEMORY = {
     "join_algorithm": "full_sorting_merge",
     "max_bytes_before_external_sort": 2**27,
@@ -86,11 +89,11 @@ _SMALL_MEMORY = {
 
 def item_exports(other_scores: Iterable[str]) -> dict[str, str]:
     """`comments` and `posts`, which end with a column for each score that is not an emotion."""
-    scores = ", ".join(
-        [*map(_score_column, EMOTIONS), "emotion_model", *map(_score_column, other_scores)]
-    )
+    emotions, others = list(map(_score_column, EMOTIONS)), list(map(_score_column, other_scores))
 
-    def items(kind: str, columns: str) -> str:
+    def items(kind: str, columns: str, *flags: str) -> str:
+        marks = [f"toUInt8(item.{name}) AS {name}" for name in flags]
+        scores = ", ".join([*emotions, "emotion_model", *marks, *others])
         return f"""
             SELECT {columns}, {scores} FROM (SELECT * FROM journal FINAL WHERE {kind}) AS item
             LEFT JOIN (SELECT * FROM texts FINAL WHERE {kind}) AS words USING (thread_id, id)
@@ -101,6 +104,8 @@ def item_exports(other_scores: Iterable[str]) -> dict[str, str]:
             COMMENT,
             "id, thread_id, subreddit, created_utc, nullIf(parent_id, '') AS parent_id, "
             f"{TEXT} AS body",
+            "bot",
+            "moderator",
         ),
         "posts": items(POST, f"id, subreddit, created_utc, {TEXT} AS title, selftext"),
     }
@@ -109,11 +114,33 @@ def item_exports(other_scores: Iterable[str]) -> dict[str, str]:
 def read_report(
     reports: Mapping[str, str], client: Client, name: str, /, **parameters: Any
 ) -> Generator[Block, None, None]:
-    """Runs the query that `reports` holds under this name."""
+    """Runs the query that `reports` holds under this name. The parameter `part` narrows any."""
+    part = parameters.pop("part", None)
     sql = reports[name]
     parameters = with_now(sql, parameters, SYSTEM_CLOCK)
     names, types, *_ = map(list, client.query(f"DESCRIBE ({sql})", parameters).result_columns)
     yield Block(names, types, [[] for _ in names])
+    if part:
+        part = Slice(*part)
+        sql = f"SELECT * FROM ({sql}) WHERE {_within(part, names)}"
+        parameters |= {
+            "part": list(part.subreddits),
+            "part_since": part.since,
+            "part_until": part.until,
+        }
     with client.query_column_block_stream(sql, parameters, settings=_SMALL_MEMORY) as blocks:
         for columns in blocks:
             yield Block(names, types, [list(column) for column in columns])
+
+
+def _within(part: Slice, columns: list[str]) -> str:
+    """A report with no column for the time, or for the subreddit, is not narrowed by it."""
+    conditions, wanted = ["true"], f"{KEY} IN {{part:Array(String)}}"
+    if part.subreddits and "subreddit" in columns:
+        conditions.append(f"({wanted} OR subreddit = '')")  # a gap may be in all of them
+    elif part.subreddits and "thread_id" in columns:
+        conditions.append(f"thread_id IN (SELECT thread_id FROM thread_summaries WHERE {wanted})")
+    if part.is_timed and (time := next((name for name in _TIMES if name in columns), None)):
+        last = "end" if time == "start" else time
+        conditions.append(f"{last} >= {{part_since:UInt32}} AND {time} < {{part_until:UInt32}}")
+    return " AND ".join(conditions)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from dateutil import parser
 
 from hackles.clock import SYSTEM_CLOCK, Clock
-from hackles.schemas.errors import BadRecordError
+from hackles.schemas.errors import BadRecordError, HacklesError
 
 EARLIEST = 631_152_000  # 1990
 _LONGEST = 80
@@ -23,6 +23,9 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 _YEAR_ANYWHERE = re.compile(r"\d\d[/-](0\d|1[0-2])[/-]\d\d\b")
 _DAY_FIRST = re.compile(r"\d\d?\. ?\d\d?\. ?\d{4}")
 _BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=\d{4}) \(.*\)$")
+_WHOLE_DAYS = re.compile(r"\d{4}(?:-\d\d){0,2}")
+_AGO = re.compile(r"(\d{1,6}) ?(h|d|w)(?:ours?|ays?|eeks?)?(?: ago)?", re.I)
+_UNITS = {"h": 3600, "d": 86_400, "w": 604_800}
 # Two dates with no part in common show up any part that the text lacks.
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
 
@@ -40,6 +43,24 @@ def seconds(value: object, name: str, clock: Clock = SYSTEM_CLOCK) -> int:
     if found > clock.now() + 86_400:
         raise BadRecordError(f"`{name}` is {min(found, 10**19)}, in the future (milliseconds?)")
     return found
+
+
+def bound(value: object, name: str, clock: Clock) -> int:
+    """The start or end of a span. It may also be a day, a month or a year, or a time ago: `7d`."""
+    text = str(value).strip()
+    if ago := _AGO.fullmatch(text):
+        return int(clock.now()) - int(ago[1]) * _UNITS[ago[2].lower()]
+    if _WHOLE_DAYS.fullmatch(text):
+        text = f"{(text + '-01-01')[:10]} 00:00"
+    elif not (_TIME_OF_DAY.search(text) or text.replace(".", "", 1).isdigit()):
+        text += " 00:00"
+    with suppress(BadRecordError, ValueError, ArithmeticError):
+        if (found := int(_number(text))) >= EARLIEST or not text.isdigit() or not found:
+            return found
+    raise HacklesError(
+        f"`{name}` is not clear as {str(value)!r}. Write it as 2024-01-31, as 2024-01-31T18:00, "
+        "as seconds since 1970, or as 7d for seven days ago."
+    )
 
 
 def _number(value: object) -> float:

@@ -15,6 +15,7 @@ from hackles.streams.files.decompressors import zstd
 from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.files.unpacking import DamagedFileError
+from tests.support.files import only
 from tests.support.records import DAY, HASH, T0, comment, dump, ndjson
 
 
@@ -31,7 +32,7 @@ packers = pytest.mark.parametrize("pack", PACKERS, ids=["plain", "zst", "gz", "b
 def read(tmp_path):
     def read_bytes(data, subreddits=()):
         (tmp_path / "dump").write_bytes(data)
-        return list(read_dump(str(tmp_path / "dump"), HASH, subreddits))
+        return list(read_dump(str(tmp_path / "dump"), HASH, only(*subreddits)))
 
     return read_bytes
 
@@ -68,7 +69,7 @@ def test_reads_may_end_anywhere(tmp_path_factory, bodies, chunk, filtered):
     path.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(unpacking, "_CHUNK", chunk)
-        events = list(read_dump(str(path), HASH, ["a"] if filtered else []))
+        events = list(read_dump(str(path), HASH, only("a") if filtered else None))
     assert [event.text for event in events] == (bodies[::2] if filtered else bodies)
 
 
@@ -108,13 +109,11 @@ def test_a_plain_file_cut_in_mid_line_is_damaged_too(tmp_path):
 @pytest.mark.parametrize(
     "data",
     [
-        b"city,people\nLyon,500000\n",
-        ndjson([{"name": "x"}] * 5000),
-        json.dumps([{"name": "x"}] * 5).encode(),
+        b"Some notes\n",
         ndjson(DAY[:5]).decode().encode("utf-16"),
         random.Random(0).randbytes(10_000),
     ],
-    ids=["csv", "other json", "array", "utf-16", "noise"],
+    ids=["notes", "utf-16", "noise"],
 )
 def test_other_data_is_refused(read, data):
     with pytest.raises(HacklesError, match=r"not Reddit data \(line 1"):

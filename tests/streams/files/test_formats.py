@@ -104,7 +104,7 @@ def test_a_piped_line_is_given_before_the_next_is_sent():
     with open(into, "wb", 0) as writer, open(out, "rb"):
         writer.write(ndjson(COMMENTS[:1]))
         files = sources(f"/dev/fd/{out}")
-        assert [record for _, record, _ in next(next(files).batches)] == COMMENTS[:1]
+        assert [record for _, record, *_ in next(next(files).batches)] == COMMENTS[:1]
         files.close()
 
 
@@ -256,7 +256,7 @@ def test_in_a_folder_a_stranger_or_a_damaged_file_does_not_stop_the_rest():
         (zipped({"a": "{}"}, zipfile.ZIP_BZIP2), "Unzip it first"),
         (zipped({"a": "{}"})[:-10], "cut off or corrupt"),
         (table().to_parquet()[:-10], "cut off or corrupt"),
-        (pd.DataFrame({"city": ["Lyon"]}).to_parquet(), "not Reddit data"),
+        (pd.DataFrame({"city": ["Lyon"]}).to_parquet(), "Its columns are `city`"),
         (table().to_csv().encode("cp1252", "replace"), r"line 5: .* \"CSV UTF-8\""),
         (table().to_csv().encode("utf-16"), "not UTF-8"),
     ],

@@ -1,19 +1,19 @@
 """ConvoKit's Reddit corpora: utterances as posts and comments, with titles from beside them."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
 from hackles.schemas.errors import HacklesError
+from hackles.streams.reddit.saved.permalinks import permalink_parts
 
-_PERMALINK = re.compile(r"/r/([^/]+)/comments/(\w+)")
 _KEPT = ("title", "subreddit", "stickied")
 
 
-def is_utterance(record: dict[str, Any]) -> bool:
-    return "text" in record and ("conversation_id" in record or "root" in record)
+def is_utterance(value: Any) -> bool:
+    has_text = type(value) is dict and "text" in value and "id" in value
+    return has_text and ("conversation_id" in value or "root" in value)
 
 
 class Corpus:
@@ -28,15 +28,15 @@ class Corpus:
         meta, id_ = _object(utterance.get("meta")), utterance.get("id")
         root = utterance.get("conversation_id") or utterance.get("root")
         parent = utterance.get("reply_to") or utterance.get("reply-to")
-        place = _PERMALINK.search(str(meta.get("permalink")))
+        place = permalink_parts(meta.get("permalink"))
         # In some corpora a conversation starts at a top-level comment, and not at the post.
-        thread = place[2] if place else root
+        thread = place[1] if place else root
         record = meta | {
             "id": id_,
             "author": utterance.get("speaker") or utterance.get("user"),
             "created_utc": utterance.get("timestamp"),
             "subreddit": meta.get("subreddit")
-            or (place[1] if place else self._about(root).get("subreddit")),
+            or (place[0] if place else self._about(root).get("subreddit")),
         }
         if id_ == thread and not parent and not meta.get("top_level_comment"):
             return {"title": "", "selftext": utterance["text"]} | self._about(root) | record

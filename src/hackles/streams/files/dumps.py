@@ -1,27 +1,27 @@
 """Events from files of Reddit data, and dead letters for the records that give none."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hackles.schemas.communities import community_key
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import DeadLetter, Event
 from hackles.streams.fields import AuthorHash
 from hackles.streams.files.lines import UNENDED
-from hackles.streams.files.records import Source, sources
-from hackles.streams.files.rows import is_escaped
+from hackles.streams.files.reading import Reading
+from hackles.streams.files.records import Source, Table, sources
 from hackles.streams.files.unpacking import DamagedFileError, display_name
 from hackles.streams.reddit.parsing import to_event
+from hackles.streams.reddit.saved.cells import is_escaped
 
 Outcome = TypeVar("Outcome")
 PROBATION = 1_000
 """A file is refused if none of this many first records is good. After them, half must be."""
 _READS = (
-    "Hackles reads posts and comments with Reddit's field names, in UTF-8: as JSON lines, JSON, "
+    "Hackles reads posts and comments in UTF-8: as JSON lines, JSON, "
     "CSV or Parquet, or as a ConvoKit corpus."
 )
 
@@ -31,12 +31,12 @@ class _NotRedditError(HacklesError):
 
 
 def read_dump(
-    path: str,
+    path: str | Table,
     hash_author: AuthorHash,
-    subreddits: Collection[str] = (),
+    reading: Reading | None = None,
     outcome: Callable[[dict[str, Any], Event], Outcome | None] = lambda record, item: None,
 ) -> Iterator[Event | DeadLetter | Outcome]:
-    """Records in file order, from all subreddits or from these, named in lower case.
+    """Records in file order, less those that `reading` does not want.
 
     `path` is a file in any format that Hackles reads, or a folder or zip of them. What `outcome`
     makes of an item's votes or removal follows the item, as a record of its own.
@@ -44,20 +44,30 @@ def read_dump(
     Raises `DamagedFileError` after the last readable record, and `HacklesError` if the file is
     not Reddit data. Among files that are, such a file is one dead letter.
     """
-    count, strangers, damage = 0, [], []
-    with closing(sources(path, subreddits)) as files:
+    reading = reading or Reading()
+    count, strangers, refusals, damage = 0, [], [], []
+    with closing(sources(path, reading.new_finder, reading.sieve)) as files:
         for count, source in enumerate(files, 1):  # noqa: B007
             try:
-                yield from _events(source, hash_author, subreddits, outcome)
+                yield from _events(source, hash_author, reading, outcome)
             except _NotRedditError as error:
+                # The advice quotes the file, so it is shown and never stored.
                 strangers.append(_letter(source.name, 1, f"not Reddit data ({error})", b""))
+                refusals.append((source.name, str(error), source.finder.advice()))
+                continue
             except DamagedFileError as error:
                 damage.append(str(error))
+            reading.note(source.finder)
     if not count:
-        raise HacklesError(f"{display_name(path)} holds no files.")
+        raise HacklesError(f"{display_name(str(path))} holds no files.")
     if len(strangers) == count:
-        name = strangers[0].source.removesuffix(":1")
-        raise HacklesError(f"{name} is {strangers[0].reason}. {_READS}")
+        name, problem, advice = refusals[0]
+        if advice:
+            raise HacklesError(f"Cannot read {name} as posts or comments. {advice}")
+        raise HacklesError(f"{name} is not Reddit data ({problem}). {_READS}")
+    for name, _, advice in refusals:
+        if advice:
+            reading.note_refusal(f"Left out {name}. {advice}")
     yield from strangers
     if damage:
         raise DamagedFileError("\n".join(damage))
@@ -66,11 +76,11 @@ def read_dump(
 def _events(
     source: Source,
     hash_author: AuthorHash,
-    subreddits: Collection[str],
+    reading: Reading,
     outcome: Callable[[dict[str, Any], Event], Outcome | None],
 ) -> Iterator[Event | DeadLetter | Outcome]:
     tally, previous = _Tally(source.name), 0
-    for number, record, line in chain.from_iterable(source.batches):
+    for number, record, line, _ in chain.from_iterable(source.batches):
         try:
             if isinstance(record, BadRecordError):
                 raise record
@@ -82,7 +92,7 @@ def _events(
             tally.good += 1
             if tally.held:
                 yield from tally.release()
-            if not subreddits or community_key(event.subreddit) in subreddits:
+            if reading.wants(event):
                 yield event
                 if found := outcome(record, event):
                     yield found

@@ -1,7 +1,6 @@
 """Numbered lines from a file or standard input, plain or compressed."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
@@ -18,6 +17,8 @@ LONGEST_LINE = 8 * 2**20
 UNENDED = b"\n"
 """Ends a last line that had no line break of its own. No other line has one."""
 Line = tuple[int, bytes]
+Sift = Callable[[bytes, int], list[int] | None]
+"""Takes whole lines and their number. Gives a place in each line to keep, or None to keep all."""
 
 
 def read_lines(path: str) -> Iterator[list[Line]]:
@@ -27,13 +28,13 @@ def read_lines(path: str) -> Iterator[list[Line]]:
 
 
 def split_lines(
-    chunks: Iterable[bytes], name: str, containing: re.Pattern[bytes] | None = None
+    chunks: Iterable[bytes], name: str, sift: Sift | None = None
 ) -> Iterator[list[Line]]:
     """The lines that are not blank, in lists of as many as can be had without waiting.
 
-    With `containing`, lines after the first list are left out unless it matches in them.
+    `sift` chooses among the lines after the first list.
     """
-    number, rest, pattern = 1, b"", None
+    number, rest, sifting = 1, b"", None
     try:
         for chunk in chunks:
             if len(rest) + len(chunk) > LONGEST_LINE and (
@@ -44,19 +45,18 @@ def split_lines(
             if end == len(rest):
                 rest = text
                 continue
+            ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 10) if sifting else ()
             if text.isspace():
                 number += text.count(b"\n")
-            elif pattern:
-                ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 10)
-                hits = [match.start() for match in pattern.finditer(text, 0, end)]
-                found = dict.fromkeys(ends.searchsorted(hits).tolist())
+            elif sifting and (hits := sifting(text[:end], len(ends))) is not None:
+                found = dict.fromkeys(np.searchsorted(ends, hits).tolist())
                 yield [(number + i, text[ends[i - 1] + 1 if i else 0 : ends[i]]) for i in found]
                 number += len(ends)
             else:
                 lines = text[: end - 1].split(b"\n")
                 yield [(n, line) for n, line in enumerate(lines, number) if _has_content(line)]
                 number += len(lines)
-            rest, pattern = text[end:], containing
+            rest, sifting = text[end:], sift
     except BrokenOffError as error:
         raise error.after(name, number - 1) from None
     if _has_content(rest):

@@ -1,13 +1,12 @@
 """Rows of a CSV file, as spreadsheets and people save it."""
 
 import csv
-import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
 
 from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.streams.files.headers import HEADER_LINES, NAME, Header, find_header
 from hackles.streams.files.lines import LONGEST_LINE
 from hackles.streams.files.unpacking import (
     BrokenOffError,
@@ -17,96 +16,64 @@ from hackles.streams.files.unpacking import (
     unpack,
 )
 
-HEADER_LINES = 100
-"""The header must be among this many first lines."""
-_LONGEST_HEADER = 2**16
-_SEPARATORS = ",;\t|"
-_NAME = re.compile(r"[^\W\d][\w .:()/#-]{0,60}")
 _SAVE = 'Save it as "CSV UTF-8".'
 csv.field_size_limit(LONGEST_LINE)
-
-
-class Header(NamedTuple):
-    line: int
-    names: list[str]
-    separator: str
-    spaced: bool
-    """A space follows each separator."""
 
 
 def read_rows(path: str, wanted: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not empty, with the number of its first line. `-` is standard input.
 
     Every row has every named column; names are stripped and in lower case, and cells are as typed.
-    The header is the first row with two of the `wanted` names, or else with one. Raises
-    `HacklesError`, naming the line, for anything that cannot be read without guessing.
+    The header must have one of the `wanted` names, if any are given. Raises `HacklesError`, naming
+    the line, for anything that cannot be read without guessing.
     """
     name = display_name(path)
+
+    def is_wanted(column: str) -> bool:
+        if not wanted:
+            return bool(NAME.fullmatch(column))
+        return column.lower() in wanted or column.lower().replace(" ", "_") in wanted
+
     with opened(path) as file, closing(unpack(file, name)) as chunks:
-        for number, row in split_rows(chunks, name, wanted):
+        lines = text_lines(chunks, name)
+        top = list(islice(lines, HEADER_LINES))
+        header = find_header(top, is_wanted, lone=is_wanted)
+        if not (header and any(map(is_wanted, header.names))):
+            if not "".join(top).strip():
+                return
+            hint = f" with any of {', '.join(sorted(wanted))}" if wanted else ""
+            raise HacklesError(f"{name} has no header row{hint} in its first {HEADER_LINES} lines.")
+        named = {column.lower() for column in header.names if column}
+        for number, row in split_rows(chain(top, lines), header, name, is_wanted):
             if isinstance(row, BadRecordError):
                 raise HacklesError(f"{name}, line {number:,}: {row}.")
-            yield number, row
+            yield number, {key.lower(): cell for key, cell in row.items() if key.lower() in named}
 
 
 def split_rows(
-    chunks: Iterable[bytes], name: str, wanted: Collection[str]
+    lines: Iterable[str], header: Header, name: str, matters: Callable[[str], object]
 ) -> Iterator[tuple[int, dict[str, str] | BadRecordError]]:
-    lines = _text_lines(chunks, name)
-    top = list(islice(lines, HEADER_LINES))
-    if not (header := find_header(top, wanted)):
-        if not "".join(top).strip():
-            return
-        hint = f" with any of {', '.join(sorted(wanted))}" if wanted else ""
-        raise HacklesError(f"{name} has no header row{hint} in its first {HEADER_LINES} lines.")
-    names = header.names
+    """`lines` are all the file's. Two columns may share a name only if it does not matter."""
+    names = [column.lower() for column in header.names]
     for column in filter(None, names):
-        if names.count(column) > 1 and (column in wanted or not wanted):
+        if names.count(column) > 1 and matters(column):
             raise HacklesError(f"{name}, line {header.line}: two columns are named `{column}`.")
-    for number, cells in _cells(chain(top[header.line :], lines), header, name):
+    keys = [
+        column if column and column not in header.names[:place] else f"{column}_{place + 1}"
+        for place, column in enumerate(header.names)
+    ]
+    for number, cells in _cells(islice(lines, header.line, None), header, name):
         if "".join(cells[len(names) :]).strip():
             yield number, BadRecordError(f"over {len(names)} cells: quote any with the separator")
         elif any(map(str.strip, cells)) and not _repeats(cells, names):
-            row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
-            row.pop("", None)
-            yield number, row
-
-
-def find_header(lines: Iterable[str], wanted: Collection[str]) -> Header | None:
-    """`lines` are a file's first. With nothing `wanted`, any row that is all names will do."""
-    fallback, separators = None, _SEPARATORS
-    for number, line in enumerate(lines, 1):
-        if stated := re.match(r'"?sep=(.)', line, re.I):
-            separators = stated[1]
-        elif len(line) < _LONGEST_HEADER:
-            headers = [_header(number, line, separator) for separator in separators]
-            best = max(headers, key=lambda header: _known(header.names, wanted))
-            if (known := _known(best.names, wanted)) > 1:
-                return best
-            if known and not fallback:
-                fallback = best
-    return fallback
-
-
-def _header(number: int, line: str, separator: str) -> Header:
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except (csv.Error, ValueError):  # only a `sep=` line can name a separator that is refused
-        cells = []
-    spaced = line.count(separator) == line.count(f"{separator} ") > 0
-    return Header(number, [cell.strip().lower() for cell in cells], separator, spaced)
-
-
-def _known(names: list[str], wanted: Collection[str]) -> int:
-    if wanted:
-        return len({name for name in names if name in wanted or name.replace(" ", "_") in wanted})
-    given = list(filter(None, names))
-    return len(given) if all(map(_NAME.fullmatch, given)) else 0
+            yield number, dict(zip_longest(keys, cells[: len(names)], fillvalue=""))
 
 
 def _repeats(cells: list[str], names: list[str]) -> bool:
     """Files that were joined have the header again."""
-    return cells[-1].strip().lower() == names[-1] and [c.strip().lower() for c in cells] == names
+    if cells[0].strip().lower() != names[0] or len(names) == 1:
+        return False
+    return [cell.strip().lower() for cell in cells[: len(names)]] == names
 
 
 def _cells(lines: Iterable[str], header: Header, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -133,7 +100,7 @@ def _cells(lines: Iterable[str], header: Header, name: str) -> Iterator[tuple[in
         ) from None
 
 
-def _text_lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:
+def text_lines(chunks: Iterable[bytes], name: str) -> Iterator[str]:
     number, rest = 0, b""
     try:
         for chunk in chain(filter(None, chunks), [b""]):

@@ -36,7 +36,7 @@ def _write_csv(blocks: Iterable[Block], out: BinaryIO, cell: Callable[[Any], str
         text = io.StringIO()
         writer = csv.writer(text)
         if not number:
-            writer.writerow(block.names)
+            writer.writerow(map(guarded, block.names))
         columns = [
             map(cell, column) if "String" in kind else column
             for kind, column in zip(block.types, block.columns, strict=True)
@@ -50,6 +50,7 @@ def write_parquet(blocks: Iterable[Block], out: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
     kinds = {"Array": pa.list_(pa.string()), "String": pa.string(), "Float": pa.float64()}
+    kinds |= {"Bool": pa.bool_(), "Timestamp": pa.timestamp("us", "UTC")}
     blocks = iter(blocks)
     head = next(blocks)
     schema = pa.schema(

@@ -21,7 +21,7 @@ def listed_records(value: Any) -> Iterator[Any]:
             stack += reversed(node)
         elif not isinstance(node, dict):
             yield node
-        elif (inner := _unwrapped(node)) is not None:
+        elif (inner := unwrapped(node)) is not None:
             stack.append(inner)
         else:
             yield node
@@ -30,7 +30,7 @@ def listed_records(value: Any) -> Iterator[Any]:
             stack += (reply for reply in reversed(listed) if isinstance(reply, dict))
 
 
-def _unwrapped(node: dict[str, Any]) -> Any:
+def unwrapped(node: dict[str, Any]) -> Any:
     """What a wrapper holds; None for a record."""
     kind, data = node.get("kind"), node.get("data")
     if kind == "more":

@@ -1,0 +1,130 @@
+"""Parses one file, in whatever format, into numbered records."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import IO, Any, TypeVar
+
+from hackles.schemas.errors import BadRecordError
+from hackles.streams.decoding import parse_json
+from hackles.streams.files.convokit import Corpus, is_utterance
+from hackles.streams.files.documents import elements
+from hackles.streams.files.formats import Format
+from hackles.streams.files.headers import HEADER_LINES, Header, find_header
+from hackles.streams.files.lines import Line, split_lines
+from hackles.streams.files.sheets import split_rows, text_lines
+from hackles.streams.files.sifting import Sieve
+from hackles.streams.files.unpacking import DamagedFileError
+from hackles.streams.files.writers import unguarded
+from hackles.streams.reddit.saved.cells import is_export
+from hackles.streams.reddit.saved.finder import RecordFinder
+
+Entry = tuple[int, dict[str, Any] | BadRecordError, bytes, Mapping[str, Any]]
+"""A line's number; a record there, or why there is none; the line, if it is all of a dump's
+record; and the row or object as the file has it."""
+Batches = Iterator[Iterable[Entry]]
+_Rows = Iterable[tuple[int, dict[str, Any] | BadRecordError]]
+T = TypeVar("T")
+_BATCH, _SAMPLES = 4096, 200
+
+
+class Parser:
+    def __init__(
+        self, name: str, finder: RecordFinder, sieve: Sieve | None, *, whole: bool
+    ) -> None:
+        self._name, self.finder, self._whole = name, finder, whole
+        is_chosen = any(means.field == "subreddit" for means, _ in finder.chosen)
+        self._sieve = None if is_chosen else sieve
+
+    def header(self, lines: Sequence[str]) -> Header | None:
+        field_of = self.finder.field_of
+        return find_header(lines, field_of, lone=lambda name: field_of(name) in ("body", "title"))
+
+    def text(self, form: Format, chunks: Iterator[bytes], corpus: Corpus) -> Batches:
+        if form is Format.TEXT:
+            return _batched(self._text(chunks))
+        if form is Format.DOCUMENT:
+            values = elements(chunks, self._name)
+            return _batched(e for n, value in values for e in self._value(n, value, b"", corpus))
+        lists = split_lines(chunks, self._name, self._sieve.lines if self._sieve else None)
+        return (self._lines(lines, corpus) for lines in lists)
+
+    def parquet(self, file: IO[bytes]) -> Batches:
+        from hackles.streams.files.parquet import read_parquet  # Arrow is slow to load
+
+        rows = read_parquet(file, self._name, self.finder, self._sieve, whole=self._whole)
+        return self.rows(rows)
+
+    def rows(self, rows: _Rows) -> Batches:
+        return _batched(self._table(rows))
+
+    def _lines(self, lines: list[Line], corpus: Corpus) -> Iterator[Entry]:
+        is_plain = self.finder.is_plain
+        for number, line in lines:
+            try:
+                value = parse_json(line)
+            except BadRecordError as error:
+                yield number, error, line, {}
+                continue
+            if is_plain(value):
+                yield number, value, line, value
+            else:
+                yield from self._value(number, value, line, corpus)
+
+    def _value(self, number: int, value: Any, line: bytes, corpus: Corpus) -> list[Entry]:
+        if is_utterance(value):
+            return [(number, corpus.record(value), b"", value)]
+        found = self.finder.in_json(value)
+        line = line if len(found) == 1 and found[0][1] is value else b""
+        return [(number, record, line, row) for record, row in found]
+
+    def _text(self, chunks: Iterator[bytes]) -> Iterator[Entry]:
+        lines = text_lines(chunks, self._name)
+        top, damage = _first(lines, 2 * HEADER_LINES)
+        if header := self.header(top):
+            rows = split_rows(chain(top, damage, lines), header, self._name, self.finder.field_of)
+            yield from self._table(_unguarded(rows) if is_export(header.names) else rows)
+            return
+        for number, line in enumerate(chain(top, damage, lines), 1):
+            if not (text := line.rstrip("\r\n")).strip():
+                continue
+            if self.finder.texts_only and not self.finder.chosen:
+                yield number, {"body": text}, b"", {"text": text}
+            else:
+                yield number, BadRecordError("not JSON, and no line names columns"), b"", {}
+
+    def _table(self, rows: _Rows) -> Iterator[Entry]:
+        rows = iter(rows)
+        first, damage = _first(rows, _SAMPLES)
+        samples = [row for _, row in first if isinstance(row, dict)]
+        reader = self.finder.table(samples) if samples else None
+        for number, row in chain(first, damage, rows):
+            if isinstance(row, BadRecordError):
+                yield number, row, b"", {}
+                continue
+            reader = reader or self.finder.table([row])
+            for record, _ in self.finder.in_row(reader, row, {}):
+                yield number, record, b"", row
+
+
+def _first(items: Iterator[T], count: int) -> tuple[list[T], Iterator[T]]:
+    """Looks ahead. Damage that it meets is raised later, once what came before has been used."""
+    first: list[T] = []
+
+    def raising(error: Exception) -> Iterator[T]:
+        yield from ()
+        raise error
+
+    try:
+        first.extend(islice(items, count))
+    except DamagedFileError as error:
+        return first, raising(error)
+    return first, iter(())
+
+
+def _unguarded(rows: _Rows) -> _Rows:
+    for number, row in rows:
+        yield number, {k: unguarded(v) for k, v in row.items()} if isinstance(row, dict) else row
+
+
+def _batched(entries: Iterator[Entry]) -> Batches:
+    return (chain([first], islice(entries, _BATCH - 1)) for first in entries)

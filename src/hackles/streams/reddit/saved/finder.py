@@ -1,0 +1,159 @@
+"""Finds the posts and comments in one file's rows or JSON values, and notes how it read them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from hackles.schemas.errors import BadRecordError
+from hackles.streams.reddit.listings import unwrapped
+from hackles.streams.reddit.saved import nesting
+from hackles.streams.reddit.saved.aliases import meaning
+from hackles.streams.reddit.saved.cells import from_cells, from_members
+from hackles.streams.reddit.saved.columns import Chosen, Columns, Row, column_named
+from hackles.streams.reddit.saved.layout import COMMENT_NEEDS, TEXT_NEEDS, Layout
+from hackles.streams.reddit.saved.rows import Record, RowReader, placed_id
+
+Found = tuple[Record | BadRecordError, Row]
+"""A record with Reddit's names, or why there is none, and the row as the file has it."""
+_MOST_SHAPES = 1_000
+_OTHERS = {"t2": "user", "t5": "community"}
+
+
+class RecordFinder:
+    """`subreddit` is for rows that name none. With `texts_only`, a row needs only a text."""
+
+    def __init__(
+        self, chosen: Chosen = (), subreddit: str = "", *, texts_only: bool = False
+    ) -> None:
+        self.chosen, self._subreddit, self.texts_only = chosen, subreddit, texts_only
+        self._needed = TEXT_NEEDS if texts_only else COMMENT_NEEDS
+        self._own_names = frozenset(self._needed)
+        self._readers: dict[frozenset[str], RowReader] = {}
+        self._all_columns: Sequence[str] = ()
+        self.skipped: Counter[str] = Counter()
+        """Records that are neither posts nor comments, by what they are."""
+
+    def field_of(self, column: str) -> str | None:
+        given = (means for means, typed in self.chosen if column_named(typed, [column]))
+        return means.field if (means := next(given, None) or meaning(column)) else None
+
+    def worth_reading(self, columns: Sequence[str]) -> list[str]:
+        """Of a file whose columns can be read one by one."""
+        self._all_columns = columns
+        fields = {column: field for column in columns if (field := self.field_of(column))}
+        return list(fields if {"body", "title"} & set(fields.values()) else columns)
+
+    def table(self, samples: Sequence[Row]) -> RowReader:
+        """For the table that starts with these rows."""
+        return self._new_reader(list(samples[0]), samples, from_cells)
+
+    def in_row(self, reader: RowReader, row: Row, around: Record) -> list[Found]:
+        if self._subreddit and not (reader.layout.addresses or "subreddit" in around):
+            around = around | {"subreddit": self._subreddit}
+        try:
+            return [(record, row) for record in reader.records(row, around)]
+        except BadRecordError as error:
+            return [(error, row)]
+
+    def is_plain(self, value: Any) -> bool:
+        """Whether it is a comment as Reddit gives it, which needs no work. Most are."""
+        return (
+            type(value) is dict
+            and value.keys() >= self._own_names
+            and not (self.chosen or value.get("replies") or value.get("comments"))
+            and (self.texts_only or type(value["subreddit"]) is type(value["link_id"]) is str)
+        )
+
+    def in_json(self, value: Any) -> list[Found]:
+        """In document order, with nested replies after what they answer."""
+        if type(value) is dict and self._is_flat(value):
+            return self._in_object(value, {}, "")
+        return list(self._walk(value))
+
+    def _is_flat(self, node: Record) -> bool:
+        if isinstance(next(iter(node.values()), None), dict | list):
+            return False
+        return self._reader(node).layout.has_text and not nesting.replies(node)
+
+    def _walk(self, value: Any) -> Iterator[Found]:
+        stack: list[tuple[Any, Record, str]] = [(value, {}, "")]
+        while stack:
+            node, around, position = stack.pop()
+            if isinstance(node, list):
+                for number in range(len(node), 0, -1):
+                    stack.append((node[number - 1], around, f"{position}_{number}".lstrip("_")))
+            elif isinstance(node, str) and self.texts_only:
+                yield {"body": node}, {"text": node}
+            elif not isinstance(node, dict):
+                yield BadRecordError("not a JSON object"), {}
+            elif "kind" in node and "data" in node and str(node["kind"]) in _OTHERS:
+                self.skipped[_OTHERS[node["kind"]]] += 1
+            elif (held := self._held(node, around)) is not None:
+                stack += ((inner, context, position) for inner, context in reversed(held))
+            else:
+                found = self._in_object(node, around, position)
+                yield from found
+                if replies := nesting.replies(node):
+                    below = nesting.context_below(found[-1][0] if found else None, around)
+                    stack.append((replies, below, position if "parent_id" in below else ""))
+
+    def read_as(self) -> list[tuple[str, str]]:
+        return [pair for reader in self._readers.values() for pair in reader.read_as()]
+
+    def found_columns(self) -> set[str]:
+        """Those of the chosen names that the file has."""
+        absent = [set(reader.layout.columns.absent) for reader in self._readers.values()]
+        return {typed for _, typed in self.chosen if any(typed not in each for each in absent)}
+
+    def advice(self) -> str:
+        used = (reader for reader in self._readers.values() if reader.is_used)
+        has_subreddit = bool(self._subreddit)
+        said = (r.layout.advice(self._all_columns, has_subreddit=has_subreddit) for r in used)
+        return next(filter(None, said), "")
+
+    def _held(self, node: Record, around: Record) -> list[tuple[Any, Record]] | None:
+        """What a wrapper holds, each part with its context. None for a post or a comment."""
+        if "kind" in node and (inner := unwrapped(node)) is not None:
+            return [(inner, around)]
+        if rows := nesting.transposed(node):
+            return [(rows, around)]
+        if self._reader(node).layout.has_text:
+            return None
+        if not (parts := nesting.holders(node)):
+            return None if (inner := unwrapped(node)) is None else [(inner, around)]
+        for about in nesting.descriptions(node):
+            around = around | self._reader(about).context(about)
+        return [(part, around) for part in parts]
+
+    def _in_object(self, node: Record, around: Record, position: str) -> list[Found]:
+        if self.is_plain(node):
+            return [(node, node)]
+        reader, row = self._reader(node), node
+        if (flat := nesting.flattened(node, reader.layout.may_nest)) is not node:
+            reader, row = self._reader(flat), flat
+        if "link_id" in around and "id" not in reader.layout.own:
+            around = around | {"id": placed_id(str(around["link_id"]), position)}
+        found = self.in_row(reader, row, around)
+        if len(found) == 1 and isinstance(post := found[0][0], dict) and "title" in post:
+            # Its image, and what became of it, are told by many more fields.
+            post = {k: v for k, v in node.items() if k not in ("body", "link_id")} | post
+            return [(post, node)]
+        return found if row is node else [(record, node) for record, _ in found]
+
+    def _reader(self, node: Record) -> RowReader:
+        if reader := self._readers.get(frozenset(node)):
+            return reader
+        names = [name for name in node if name != "comments" or isinstance(node[name], str)]
+        return self._new_reader(names, [node], from_members)
+
+    def _new_reader(self, names: list[str], samples: Sequence[Row], pick: Any) -> RowReader:
+        if len(self._readers) >= _MOST_SHAPES:
+            self._readers.popitem()
+        columns = Columns(names, samples, self.chosen, self._needed)
+        reader = RowReader(
+            Layout(columns, texts_only=self.texts_only, is_table=pick is from_cells),
+            pick,
+            self.skipped,
+        )
+        self._readers[frozenset(samples[0])] = reader
+        return reader
