@@ -15,6 +15,7 @@ from hackles.schemas.events import Batch, DeadLetter, Gap
 from hackles.schemas.models import OnlineState
 from hackles.schemas.records import Checkpoint
 from tests.support.grafana import BOARDS, expand, queries
+from tests.support.hostility import fight, give_scores
 from tests.support.records import T0, quarrel
 from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, open_shard, play, world
@@ -45,9 +46,11 @@ def test_a_linked_thread_stays_chosen_and_the_links_are_in_view():
 
 
 @pytest.fixture
-def store(new_store, reader):
+def store(new_store, reader, monkeypatch):
+    give_scores(monkeypatch)
     quiet = range(T0 + DAY_SECONDS, T0 + DAY_SECONDS + 7200)
     records = [r for r in world(days=3) if r["created_utc"] not in quiet]
+    records += fight("t20", T0 + 159_000)
     store = play(new_store(), reader, records + quarrel("t20", T0 + 160_000, size=30))
     versions = load_versions(store)
     LearningJob(versions, learn=True).keep_score(END)

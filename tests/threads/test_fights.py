@@ -81,7 +81,7 @@ def test_notices_are_no_attacks(mark):
 
 
 def test_jabs_bring_the_alert_forward_to_the_first_attack():
-    (alert,), _ = play(entries(*chain(JAB, JAB, JAB, ATTACK, ATTACK)))
+    (alert,), _ = play(entries(*chain(*[JAB] * 5, ATTACK, ATTACK)))
     assert len(alert.attack_ids) <= 1
 
 

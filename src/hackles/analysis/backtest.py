@@ -5,11 +5,12 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from hackles.analysis.alerts import Level, alert_levels
 from hackles.analysis.discussions import columns, load_discussions, surroundings
+from hackles.analysis.preview.summary import Volume
 from hackles.analysis.study.ablation import paper_set
 from hackles.analysis.study.selection import by_subreddit
 from hackles.models.forecast import boosted, metrics
@@ -60,23 +61,25 @@ class Backtest(Struct):
     mean_over: list[str]
     """The subreddits with `ENOUGH_FLAGS` controversial comments."""
     results: list[Result]
+    """Empty unless some comments are known to be controversial, and some known not to be."""
     alerts: list[Level]
+    """Those about angry threads."""
+    messages: list[Volume] = field(default_factory=list)
 
 
 def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
     comments, stored = load_discussions(read), columns(read, "probabilities")
     row_of = {id_: row for row, id_ in enumerate(stored["id"])}
     forecast = np.array([id_ in row_of for id_ in comments.id], bool)
-    if len(forecast) and not forecast.any():
+    if not len(forecast):
+        raise HacklesError("Nothing to measure: the files have no comments.")
+    if not forecast.any():
         raise HacklesError("These comments were stored without forecasts. Use a new --data folder.")
     known = forecast & ~np.isnan(comments.controversial + comments.emotions[:, 0])
     flags, threads = comments.controversial[known] == 1, comments.thread[known]
+    alerts = alert_levels(read, comments, policies)
     if flags.all() or not flags.any():
-        raise HacklesError(
-            f"Nothing to measure: {known.sum():,} of {len(known):,} comments have a usable flag, "
-            f"and {flags.sum():,} of those are controversial. A backtest needs `controversiality` "
-            "of both 0 and 1, read after the votes were in."
-        )
+        return Backtest(learning, len(known), len(flags), int(flags.sum()), [], [], alerts)
     subreddits = by_subreddit(comments.where(known))
     mean_over = [name for name, rows in subreddits.items() if flags[rows].sum() >= ENOUGH_FLAGS]
 
@@ -99,7 +102,6 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
         for name, horizon in (("h", 0), ("m", None)):
             table = paper_set(name, comments.emotions[known], around)
             results.append(result(f"paper-{name}", horizon, _out_of_fold(table, flags, threads)))
-    alerts = alert_levels(read, comments, policies)
     return Backtest(learning, len(known), len(flags), int(flags.sum()), mean_over, results, alerts)
 
 

@@ -45,6 +45,23 @@ def starter(files: tuple[str, ...], out: Path, work: Path) -> None:
     train_starter(files, work, out)
 
 
+@train.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
+@click.option("--labels", multiple=True, required=True, type=_FILE, help="Labelled threads.")
+@click.option("--out", type=options.FOLDER, required=True, help="Where the model goes.")
+@click.option("--model", metavar="DIR", help="The text model, if not the shipped one.")
+def fights(files: tuple[str, ...], labels: tuple[Path, ...], out: Path, model: str | None) -> None:
+    """Fit the fight model on labelled threads, whose comments and posts are in the FILEs."""
+    from hackles.app.fights import train_fights
+    from hackles.cli.text import figure, table
+
+    measured = train_fights(files, labels, out, model)
+    head = "Sensitivity", "Alerts", "Of threads", "Precision", "Recall", "Hostile links"
+    rows = ((name, one.alerts, *(figure(x, 2) for x in one[1:])) for name, one in measured.items())
+    click.echo("On subreddits that were held out in turn:\n")
+    click.echo(table((*head, "Attacks after"), rows))
+
+
 @train.command("all")
 @click.argument("corpora", type=_FOLDER)
 @click.argument("hostility", type=_FOLDER)

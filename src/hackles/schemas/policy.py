@@ -12,11 +12,11 @@ from msgspec import Meta, Struct, field
 from hackles.schemas.communities import community_key
 from hackles.schemas.records import AlertKind
 
+Sensitivity = Literal["low", "normal", "high"]
 SENSITIVITIES = {"low": 1.3, "normal": 1.0, "high": 0.8}
 """What each multiplies `alert_heat` by."""
-FIGHT_THRESHOLDS = {"low": 0.8, "normal": 0.6, "high": 0.4}
+FIGHT_THRESHOLDS = {"low": 0.75, "normal": 0.5, "high": 0.35}
 """The probability of a fight at which each alerts."""
-Sensitivity = Literal["low", "normal", "high"]
 _CLOCK = r" *([01]?\d|2[0-3])(:[0-5]\d)? *"
 Exemption = Literal["stickied", "bots", "moderators"]
 

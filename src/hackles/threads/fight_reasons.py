@@ -20,17 +20,19 @@ def fight_reasons(comments: Sequence[HostileComment], probability: float) -> lis
 
 
 def _who(attacks: Sequence[HostileComment]) -> str:
-    authors, targets = {one.author for one in attacks}, {one.target for one in attacks}
+    authors = {one.author for one in attacks}
+    # A comment with no parent may be aimed at the poster, or at anybody.
+    targets = {one.target for one in attacks if one.parent_id} or {attacks[0].target}
     if len(attacks) == 1:
         return "One person has attacked another"
     if len(authors) == 1 and len(targets) == 1:
         what = f"attacked another {len(attacks)} times"
     elif len(authors) == 1:
         what = f"attacked {_number(len(targets))} others"
-    elif len(targets) == 1:
-        what = "attacked one person"
     elif authors & targets:
         what = f"traded {len(attacks)} attacks"
+    elif len(targets) == 1:
+        what = "attacked one person"
     else:
         what = f"made {len(attacks)} attacks on others"
     return f"{_people(len(authors))} {what} in {_span(attacks)}"

@@ -1,25 +1,25 @@
 """Groups a thread's hostile comments into exchanges, and says how likely each is to be a fight."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from hackles.schemas.events import Kind
 from hackles.schemas.records import Entry
-from hackles.threads.hostility import NOBODY, HostileComment, Hostility
+from hackles.threads.hostility import Features, HostileComment, Hostility
 
-FightModel = Callable[[Sequence[float]], float]
-"""From a comment's `FEATURES`: the probability that it is part of a fight."""
+FightModel = Callable[[Features], float]
+"""The probability that a comment is part of a fight."""
 KEPT_COMMENTS = 100
-RUDE = 0.25
+RUDE = 0.15
 """Milder comments count in the sums, and join no exchange: they would link everybody."""
+SUSPECT = 0.15
+"""No exchange is a fight until a comment in it scores this for attack, however much it swears."""
 CHAIN_REACH = 3  # replies
 SAME_SITTING_SECONDS = 6 * 3600
 
 
 class Exchange:
     """Hostile comments that share people or a reply chain."""
-
-    __slots__ = ("comments", "incident_id", "latest", "probability", "size")
 
     def __init__(self) -> None:
         self.comments: deque[HostileComment] = deque(maxlen=KEPT_COMMENTS)
@@ -28,6 +28,25 @@ class Exchange:
         """The probability of a fight at its latest comment, and the highest at any."""
         self.incident_id = ""
         """That of its latest alert."""
+        self._suspect = False
+        self._no_attack, self._one_attack = 1.0, 0.0
+
+    def add(self, comment: HostileComment, modelled: float) -> None:
+        """Whatever the model says, a threat makes a fight, and so do two attacks.
+
+        It learnt from few threats, and from few fights that stay out of long reply chains.
+        """
+        self.comments.append(comment)
+        self.size += 1
+        self._suspect |= comment.attack >= SUSPECT
+        two_attacks = 0.0
+        if comment.is_attack:
+            real = comment.attack
+            self._one_attack = self._one_attack * (1 - real) + self._no_attack * real
+            self._no_attack *= 1 - real
+            two_attacks = 1 - self._no_attack - self._one_attack
+        self.latest = max(modelled * self._suspect, two_attacks, comment.threat * comment.is_threat)
+        self.probability = max(self.probability, self.latest)
 
     def keep_last(self, comments: int) -> None:
         while len(self.comments) > comments:
@@ -35,22 +54,12 @@ class Exchange:
 
 
 class Fights:
-    __slots__ = (
-        "_by_comment",
-        "_by_person",
-        "_hostility",
-        "_model",
-        "_unthreaded",
-        "attacks",
-        "peak",
-    )
-
     def __init__(self, model: FightModel) -> None:
         self._hostility, self._model = Hostility(), model
         self._by_person: dict[int, Exchange] = {}
         self._by_comment: dict[str, tuple[Exchange, int]] = {}
         """The exchange that a reply would join, and how many replies away that is."""
-        self._unthreaded: Exchange | None = None
+        self._at_poster: Exchange | None = None
         self.attacks, self.peak = 0, 0.0
 
     def add(self, entry: Entry) -> Exchange | None:
@@ -58,32 +67,30 @@ class Fights:
         if entry.kind == Kind.POST:
             self._hostility.add_post(entry)
             return None
-        comment, above = self._hostility.add(entry), self._by_comment.get(entry.parent_id)
-        if not comment or max(entry.score("rudeness") or 0, comment.attack) < RUDE:
+        comment = self._hostility.add(entry)
+        above = self._by_comment.get((comment or entry).parent_id)
+        if not comment or comment.features.rudeness < RUDE:
             if above and above[1] < CHAIN_REACH:
                 self._by_comment.setdefault(entry.id, (above[0], above[1] + 1))
             return None
         exchange = self._exchange_of(comment, above[0] if above else None)
-        probability = max(self._model(comment.features), comment.threat * comment.is_threat)
-        exchange.comments.append(comment)
-        exchange.size, exchange.latest = exchange.size + 1, probability
-        exchange.probability = max(exchange.probability, probability)
+        exchange.add(comment, self._model(comment.features))
         self._by_comment[comment.id] = exchange, 1
         self._by_person[comment.author] = exchange
         if not comment.parent_id:
-            self._unthreaded = exchange
-        elif comment.target != NOBODY:
+            self._at_poster = exchange
+        else:
             self._by_person[comment.target] = exchange
         self.attacks += comment.is_attack
-        self.peak = max(self.peak, probability)
+        self.peak = max(self.peak, exchange.latest)
         return exchange
 
     def _exchange_of(self, comment: HostileComment, above: Exchange | None) -> Exchange:
         """The largest that it has a part in, so that quarrels which meet go on as one."""
         found = [above, self._by_person.get(comment.author), self._by_person.get(comment.target)]
-        if not comment.parent_id and self._unthreaded:
-            # Without parents, only the order tells what belongs together.
-            last = self._unthreaded.comments[-1]
+        if not comment.parent_id and self._at_poster:
+            # Several who turn on the poster, one after another, are one exchange.
+            last = self._at_poster.comments[-1]
             if not last.parent_id and comment.at - last.at <= SAME_SITTING_SECONDS:
-                found.append(self._unthreaded)
+                found.append(self._at_poster)
         return max(filter(None, found), key=lambda one: one.size, default=None) or Exchange()

@@ -1,42 +1,59 @@
 """Who has been hostile to whom in a thread, as the numbers that the fight model reads."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from math import log1p
 from typing import NamedTuple
+from zlib import crc32
 
 from hackles.schemas.records import Entry
 
-FEATURES = (
-    "attack",
-    "rudeness",
-    "author_earlier",
-    "author_received",
-    "target_earlier",
-    "target_received",
-    "chain",
-    "thread",
-)
-"""The comment's own scores, and sums of the hostility that came before it."""
-FLOOR = 0.1
-"""A comment that scores less for rudeness and for abuse is calm."""
-ATTACK = 0.3
+FLOOR = 0.05
+"""A comment that scores less for rudeness is calm."""
+ATTACK = 0.25
 THREAT = 0.5
-"""Abuse that is aimed at a participant: both scores must reach this."""
-CHAIN_DECAY = 0.7  # for each reply
+"""Abuse that is aimed at a participant: the scores for abuse and attack must both reach this."""
+CHAIN_DECAY = 0.85  # for each reply
+RECENT_DECAY = 0.5 ** (1 / 30)  # for each comment
+DEEPEST = 6
+NEARBY = 4  # comments, among which a parent is guessed
+UNTHREADED = 0.15
+"""The share of comments with no parent that are by somebody who has already spoken, on a forum."""
 NOBODY = 0
-"""Stands for the author of a post or a parent that has not been seen."""
+"""Stands for the author of a post that has not been seen."""
+
+
+class Features(NamedTuple):
+    """A comment's own scores, and the hostility that came before it. Sums are logarithmic."""
+
+    attack: float
+    rudeness: float
+    toxicity: float
+    parent_toxicity: float
+    depth: float
+    chain: float
+    """The comments that it descends from, the nearest counting most."""
+    people: float
+    """All that its author and its target have written or received."""
+    worst: float
+    """The highest score for attack among those."""
+    recent: float
+    """The whole thread, the latest comments counting most."""
 
 
 class HostileComment(NamedTuple):
     id: str
     parent_id: str
+    """Guessed, if it names none. Empty if it answers the post."""
     at: int
     created_utc: int
     author: int
     target: int
-    attack: float
     threat: float
-    features: tuple[float, ...]
+    features: Features
+
+    @property
+    def attack(self) -> float:
+        return self.features.attack
 
     @property
     def is_attack(self) -> bool:
@@ -47,69 +64,88 @@ class HostileComment(NamedTuple):
         return self.threat >= THREAT
 
 
+class _Link(NamedTuple):
+    """What a reply inherits from a comment."""
+
+    id: str
+    author: int
+    chain: float = 0.0
+    toxicity: float = 0.0
+    depth: int = 0
+
+
 class Hostility:
     """Running sums by person and along each reply chain. A calm comment only takes its place."""
 
-    __slots__ = (
-        "_comments",
-        "_counted",
-        "_poster",
-        "_received",
-        "_total",
-        "_unthreaded",
-        "_written",
-    )
-
     def __init__(self) -> None:
-        self._comments: dict[str, tuple[int, float]] = {}
-        """Each one's author, and the hostility of the chain that ends in it."""
+        self._post = _Link("", NOBODY)
+        self._links: dict[str, _Link] = {}
+        self._nearby: deque[_Link] = deque(maxlen=NEARBY)
+        self._spoken: set[int] = set()
+        self._parentless = self._returns = 0
         self._counted: set[str] = set()
-        self._written: dict[int, float] = defaultdict(float)
-        self._received: dict[int, float] = defaultdict(float)
-        self._unthreaded: list[Entry] = []
-        """The latest hostile comment that names no parent, of each of the last two authors."""
-        self._poster, self._total = NOBODY, 0.0
+        self._involved: dict[int, float] = defaultdict(float)
+        self._between: dict[frozenset[int], float] = defaultdict(float)
+        self._worst: dict[int, float] = defaultdict(float)
+        self._recent = 0.0
 
     def add_post(self, post: Entry) -> None:
-        self._poster = post.author
+        self._post = _Link("", post.author)
 
     def add(self, comment: Entry) -> HostileComment | None:
         """None if it is calm. An edit counts as a new comment, unless it was hostile already."""
         if comment.id in self._counted:
             return None
-        author, rudeness = comment.author, comment.score("rudeness") or 0.0
-        abuse = comment.score("abuse") or 0.0
         if comment.poster:
-            self._poster = author
-        target, chain = self._comments.get(comment.parent_id) or self._answered(comment)
-        if max(rudeness, abuse) < FLOOR or comment.bot or comment.moderator:
-            self._comments[comment.id] = author, CHAIN_DECAY * chain
+            self.add_post(comment)
+        parent = self._parent_of(comment)
+        notice = comment.bot or comment.moderator
+        rudeness = 0.0 if notice else comment.score("rudeness") or 0.0
+        toxicity = 0.0 if notice else comment.score("toxicity") or 0.0
+        attack = (comment.score("attack") or 0.0) if rudeness >= FLOOR else 0.0
+        weight = (attack + rudeness) / 2 if rudeness >= FLOOR else 0.0
+        chain = CHAIN_DECAY * parent.chain + weight
+        link = _Link(comment.id, comment.author, chain, toxicity, parent.depth + 1)
+        self._links[comment.id] = link
+        self._nearby.append(link)
+        self._spoken.add(comment.author)
+        self._recent *= RECENT_DECAY
+        if not weight:
             return None
-        attack = comment.score("attack") or 0.0
-        written, received = self._written, self._received
-        earlier = (written[author], received[author], written[target], received[target])
-        features = attack, rudeness, *map(log1p, (*earlier, chain, self._total))
-        weight = (attack + rudeness) / 2
-        written[author] += weight
-        received[target] += weight
-        self._total += weight
-        self._comments[comment.id] = author, CHAIN_DECAY * chain + weight
+        features = Features(attack, rudeness, toxicity, *self._before(comment.author, parent))
+        self._count(comment, parent.author, attack, weight)
+        place = comment.id, parent.id, comment.at, comment.created_utc, comment.author
+        threat = min(attack, comment.score("abuse") or 0.0)
+        return HostileComment(*place, parent.author, threat, features)
+
+    def _before(self, author: int, parent: _Link) -> tuple[float, ...]:
+        pair = frozenset((author, parent.author))
+        people = sum(self._involved[one] for one in pair) - self._between[pair] * (len(pair) - 1)
+        worst = max(self._worst[one] for one in pair)
+        sums = map(log1p, (min(parent.depth, DEEPEST), parent.chain, people))
+        return parent.toxicity, *sums, worst, log1p(self._recent)
+
+    def _count(self, comment: Entry, target: int, attack: float, weight: float) -> None:
+        pair = frozenset((comment.author, target))
+        for one in pair:
+            self._involved[one] += weight
+            self._worst[one] = max(self._worst[one], attack)
+        self._between[pair] += weight
+        self._recent += weight
         self._counted.add(comment.id)
-        if not comment.parent_id:
-            self._unthreaded = [*[e for e in self._unthreaded if e.author != author][-1:], comment]
-        place = comment.id, comment.parent_id, comment.at, comment.created_utc
-        return HostileComment(*place, author, target, attack, min(attack, abuse), features)
 
-    def _answered(self, comment: Entry) -> tuple[int, float]:
-        """Whom a comment answers if its parent does not say, and their chain's hostility.
+    def _parent_of(self, comment: Entry) -> _Link:
+        """On a forum, people answer each other without naming a parent.
 
-        On a forum, those who quarrel take turns without naming a parent. Somebody who comes
-        back with no parent is answering the last to be hostile that way, and not the poster.
+        Somebody who has spoken before, and again names none, is taken to answer the most hostile
+        of the last few comments. So is everybody, once that is common in the thread.
         """
-        if comment.parent_id:
-            return NOBODY, 0.0
-        if self._written.get(comment.author):
-            for earlier in reversed(self._unthreaded):
-                if earlier.author != comment.author:
-                    return self._comments[earlier.id]
-        return self._poster, 0.0
+        if parent_id := comment.parent_id:
+            return self._links.get(parent_id) or _Link(parent_id, crc32(parent_id.encode()))
+        returning = comment.author in self._spoken
+        self._parentless += 1
+        self._returns += returning
+        if not returning and self._returns < max(2, UNTHREADED * self._parentless):
+            return self._post
+        others = [one for one in reversed(self._nearby) if one.author != comment.author]
+        return max(others, key=lambda one: one.chain, default=self._post)

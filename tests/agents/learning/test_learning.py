@@ -125,8 +125,8 @@ def test_a_dump_without_flags_gets_forecasts_and_no_labels(new_store, reader):
     store = play(new_store(), reader, bare)
     assert len(forecasts(store)) == 4 * len(FLAGS)
     assert rows(store, "labels") == []
-    with pytest.raises(HacklesError, match="Nothing to measure"):
-        backtest(partial(read_report, REPORTS, store.client), True, policies())
+    report = backtest(partial(read_report, REPORTS, store.client), True, policies())
+    assert (report.results, report.alerts[0].sensitivity) == ([], "low")
 
 
 def test_a_label_is_learnt_once_however_often_it_is_stored(new_store, reader):

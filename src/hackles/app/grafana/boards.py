@@ -43,8 +43,14 @@ def _tone() -> Dashboard:
         board("tone", "tone", "24h")
         .with_variable(queried("subreddit", sql.SUBREDDITS))
         .with_variable(choice("emotion", "Emotion", *EMOTIONS))
-        .annotation(marks("Alerts", "red", sql.SUBREDDIT_ALERTS))
+        .annotation(marks("Fights", "red", sql.SUBREDDIT_FIGHTS))
+        .annotation(marks("Angry threads", "orange", sql.SUBREDDIT_ANGER))
         .annotation(marks("Gaps", "gray", sql.GAP_REGIONS))
+        .with_panel(
+            grid(
+                "Latest fights", "As they stand. Click one to open it.", sql.FIGHTS, span=24
+            ).data_links([DashboardLink("Open the thread").url(_TO_THREAD)])
+        )
         .with_panel(
             lines("$emotion", "The mean score, and that of the week before.", sql.EMOTION)
             .min(0)
@@ -78,7 +84,8 @@ def _thread() -> Dashboard:
         # A query variable would drop a linked thread that is not among its options.
         .with_variable(TextBoxVariable("thread").label("Thread"))
         .with_variable(flag_at.current(VariableOption(True, "0.1", "0.1")))
-        .annotation(marks("Alert", "red", sql.THREAD_ALERTS))
+        .annotation(marks("Fights", "red", sql.THREAD_FIGHTS))
+        .annotation(marks("Angry thread", "orange", sql.THREAD_ANGER))
         .with_panel(grid("Thread", "As of its last comment.", sql.THREAD, span=24, height=4))
         .with_panel(
             lines(
@@ -88,6 +95,11 @@ def _thread() -> Dashboard:
             .with_override(*DASHED_BASELINE)
         )
         .with_panel(lines("Heat", "Zero is as angry as the subreddit usually is.", sql.HEAT))
+        .with_panel(
+            lines("Hostility", "Each dot is one comment's score.", sql.HOSTILITY, span=24)
+            .min(0)
+            .max(1)
+        )
         .with_panel(
             grid(
                 "Tone before and after each flagged comment",

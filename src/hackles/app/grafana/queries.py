@@ -5,7 +5,7 @@ wrote twice counts twice in a mean for the seconds until it is merged.
 """
 
 from hackles.schemas.emotions import ANGER, EMOTIONS, UNIT
-from hackles.storage.sql import COMMENT, PEOPLE, POST
+from hackles.storage.sql import COMMENT, PEOPLE, POST, score
 
 _FROM, _TO = "toUInt32($__fromTime)", "toUInt32($__toTime)"
 _SUBREDDIT = "subreddit = ${subreddit:singlequote}"
@@ -93,11 +93,31 @@ def _alerts(where: str) -> str:
     """Grafana reads an annotation as HTML, so no title goes into one."""
     return f"""
         SELECT toDateTime(at) AS time,
-            concat('Thread ', thread_id, ': ', arrayStringConcat(reasons, '. ')) AS text
+            concat(if(kind = 'fight', 'Fight in ', 'Angry thread '), thread_id, ': ',
+                arrayStringConcat(reasons, '. ')) AS text
         FROM standing_alerts WHERE {where} AND {_during("at")}"""
 
 
-SUBREDDIT_ALERTS, THREAD_ALERTS = _alerts(_SUBREDDIT), _alerts(_THREAD)
+SUBREDDIT_FIGHTS, THREAD_FIGHTS, SUBREDDIT_ANGER, THREAD_ANGER = (
+    _alerts(f"kind = '{kind}' AND {where}")
+    for kind in ("fight", "angry")
+    for where in (_SUBREDDIT, _THREAD)
+)
+FIGHTS = f"""
+    WITH raised AS (
+        SELECT * FROM standing_alerts WHERE kind = 'fight' AND {_SUBREDDIT} AND {_during("at")}
+        ORDER BY at DESC LIMIT 50
+    )
+    SELECT thread_id AS thread, toDateTime(at) AS alerted, title,
+        if(empty(latest), reasons, latest)[1] AS "what happened",
+        round(100 * greatest(probability, highest)) AS "sure, %"
+    FROM raised LEFT JOIN (
+        SELECT incident_id, argMax(reasons, (at, size)) AS latest, max(probability) AS highest
+        FROM fight_updates WHERE thread_id IN (SELECT thread_id FROM raised) GROUP BY incident_id
+    ) AS updates USING incident_id LEFT JOIN (
+        SELECT thread_id, text AS title FROM texts FINAL
+        WHERE {POST} AND thread_id IN (SELECT thread_id FROM raised)
+    ) AS titles USING thread_id ORDER BY alerted DESC"""
 GAP_REGIONS = f"""
     SELECT toDateTime(start) AS time, toDateTime(end) AS timeEnd,
         concat('Comments in ', subreddit, ' may be missing') AS text
@@ -112,6 +132,10 @@ TIMELINE = f"""
         avg(emotions[{ANGER + 1}] / {UNIT}) OVER (ORDER BY at, created_utc, id ROWS 11 PRECEDING)
             AS anger,
         usual_anger AS baseline
+    FROM journal FINAL WHERE {_THREAD} AND {PEOPLE} AND {_during("created_utc")} ORDER BY time"""
+HOSTILITY = f"""
+    SELECT toDateTime(created_utc) AS time, {score("attack")} AS attack,
+        {score("rudeness")} AS rudeness
     FROM journal FINAL WHERE {_THREAD} AND {PEOPLE} AND {_during("created_utc")} ORDER BY time"""
 HEAT = f"""
     SELECT toDateTime(at) AS time, toFloat64(max(s.heat)) AS heat FROM snapshots AS s FINAL

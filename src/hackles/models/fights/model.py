@@ -1,13 +1,12 @@
 """A logistic model of whether a hostile comment is part of a fight."""
 
-from collections.abc import Sequence
 from functools import cache
 from math import exp
 from pathlib import Path
 
 import msgspec
 
-from hackles.threads.hostility import FEATURES
+from hackles.threads.hostility import Features
 
 SHIPPED = Path(__file__).with_name("weights.json")
 
@@ -18,8 +17,8 @@ class FightClassifier(msgspec.Struct):
     bias: float
     weights: dict[str, float]
 
-    def probability(self, features: Sequence[float]) -> float:
-        terms = (self.weights[name] * x for name, x in zip(FEATURES, features, strict=True))
+    def probability(self, features: Features) -> float:
+        terms = (weight * getattr(features, name) for name, weight in self.weights.items())
         return 1 / (1 + exp(-self.bias - sum(terms)))
 
 

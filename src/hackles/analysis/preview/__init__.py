@@ -1,0 +1,1 @@
+"""What a team would have been sent, had Hackles been watching."""
