@@ -1,4 +1,4 @@
-"""`backtest`: how good the forecasts would have been on a user's own history."""
+"""`backtest`: what a team would have been sent, and how good the forecasts would have been."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from hackles.formatting import counted
 if TYPE_CHECKING:
     from hackles.analysis.backtest import Backtest, Figures, Result
 
+PAGE = "hackles-backtest.html"
 _LEGEND = """\
 starter: as shipped. lightgbm: with the periodic model. river: with the online model too.
 paper-h: the paper's features at posting time. paper-m: all of them, with the finished thread.
@@ -24,6 +25,11 @@ The paper's models learnt from other threads of these files, later ones included
 @inputs.part
 @inputs.column
 @options.as_json
+@click.option(
+    "--page",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help=f"Write the page of alerts here.  [default: {PAGE}]",
+)
 @click.option(
     "--plots",
     metavar="DIR",
@@ -38,13 +44,15 @@ The paper's models learnt from other threads of these files, later ones included
 def backtest(
     files: tuple[str, ...],
     as_json: bool,
+    page: Path | None,
     plots: Path | None,
     data: str | None,
     **flags: Any,
 ) -> None:
-    """Measure forecasts and alerts on dump files that have Reddit's controversial flag.
+    """Show what your team would have been sent, had Hackles been watching.
 
-    It replays them into a scratch store, so each forecast is made before its label is learnt.
+    It counts the messages a day at each sensitivity, and writes a page of the alerts. If the
+    files have Reddit's controversial flag, it measures the forecasts too.
     """
     from tempfile import TemporaryDirectory
 
@@ -54,25 +62,37 @@ def backtest(
     from hackles.app.settings import load_settings
     from hackles.app.slices import within
     from hackles.app.stores import reading
+    from hackles.cli.preview import preview, preview_text
 
     dumps = inputs.pop_dumps(files, flags)
-    if plots:
-        plots.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
+    page = page or (None if as_json else (plots or Path()) / PAGE)
+    for folder in filter(None, (plots, page and page.parent)):
+        folder.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
     with TemporaryDirectory(prefix="hackles-backtest-") as scratch:
         settings = load_settings(data=data or scratch, **flags)
         run_replay(dumps, settings, announce=lambda *_: None)
         with reading(settings, "backtest") as read:
-            report = measures.backtest(
-                within(read, dumps.part), settings.learn, settings.policies()
-            )
-    click.echo(msgspec.json.encode(report) if as_json else _describe(report))
-    if plots:
+            part = within(read, dumps.part)
+            report = measures.backtest(part, settings.learn, settings.policies())
+            report.messages = preview(part, settings.policies(), page)
+    if as_json:
+        click.echo(msgspec.json.encode(report))
+    else:
+        click.echo(f"{preview_text(report.messages, page)}\n\n{_describe(report)}")
+    if plots and report.results:
         from hackles.analysis.backtest_plots import write_plots
 
         click.echo(f"Drew {', '.join(map(str, write_plots(report, plots)))}.", err=True)
 
 
 def _describe(report: "Backtest") -> str:
+    from hackles.app.platforms import describe
+
+    if not report.results:
+        return (
+            "The forecasts were not measured. That takes comments that are known to be "
+            "controversial, and others known not to be, from a day or more after posting."
+        )
     head = "ROC-AUC (95%)", "Average precision", "Top 1%", "Calibration error"
     overall = table(
         ("Model", "Minutes", "Mean ROC-AUC (95%)", *head),
@@ -85,7 +105,13 @@ def _describe(report: "Backtest") -> str:
     by_subreddit = table(
         ("Subreddit", "Comments", "Controversial", "Model", "Minutes", *head),
         (
-            (f"r/{name}", one.comments, one.controversial, *_name(r), *_cells(r.subreddits[name]))
+            (
+                describe(name).display,
+                one.comments,
+                one.controversial,
+                *_name(r),
+                *_cells(r.subreddits[name]),
+            )
             for name, one in sorted(each.items(), key=lambda item: item[1].controversial)
             for r in report.results
         ),
@@ -97,12 +123,13 @@ def _describe(report: "Backtest") -> str:
         "such; the other figures are pooled."
     )
     return "\n\n".join(
-        [by_subreddit] * (len(each) > 1) + [summary, overall, _LEGEND, *_alerts(report)]
+        [_angry_alerts(report), "How good the forecasts of controversy were:"]
+        + [by_subreddit] * (len(each) > 1)
+        + [summary, overall, _LEGEND]
     )
 
 
-def _alerts(report: "Backtest") -> list[str]:
-    levels = report.alerts
+def _angry_alerts(report: "Backtest") -> str:
     head = "Next 20: times as controversial", "Times as angry", "Minutes of warning"
     outcomes = table(
         ("Sensitivity", "Alerts", "Of threads", "Rule", *head),
@@ -112,18 +139,11 @@ def _alerts(report: "Backtest") -> list[str]:
                 *(figure(one.times_as_controversial, 2), figure(one.times_as_angry, 2)),
                 figure(one.minutes_of_warning, 0),
             )
-            for level in levels
+            for level in report.alerts
             for one in level.outcomes
         ),
     )
-    daily = table(
-        ("Alerts a day, before the budget", *(level.sensitivity for level in levels)),
-        (
-            (f"r/{name}", *(figure(level.alerts_a_day[name], 1) for level in levels))
-            for name in levels[0].alerts_a_day
-        ),
-    )
-    return [daily, outcomes]
+    return f"What followed the alerts about angry threads:\n\n{outcomes}"
 
 
 def _name(result: "Result") -> tuple[str, object]:

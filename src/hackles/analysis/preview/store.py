@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from hackles.schemas.policy import Post
 from hackles.schemas.records import Entry
@@ -14,10 +17,9 @@ _ENTRY = ", ".join(Entry.__struct_encode_fields__)
 _CHOSEN = "thread_id IN {threads:Array(String)}"
 _THREADS_AT_ONCE = 500
 REPORTS = {
-    "preview-days": f"""
-        SELECT subreddit, greatest(1, (max(at) - min(at)) / 86400) AS days,
-            uniqExact(thread_id) AS threads
-        FROM journal WHERE {COMMENT} GROUP BY subreddit""",
+    "preview-hours": f"""
+        SELECT subreddit, max(journal.at) AS at FROM journal WHERE {COMMENT}
+        GROUP BY subreddit, intDiv(journal.at, 3600) ORDER BY lower(subreddit), at""",
     "preview-threads": f"""
         SELECT thread_id, subreddit, title, flair, stickied, bot, moderator
         FROM (
@@ -56,6 +58,15 @@ class Said(NamedTuple):
     body: str | None
 
 
+def days(read: Reader) -> dict[str, float]:
+    """By subreddit: from its first comment to its last, and at least one."""
+    found = {}
+    for name, hours in groupby(rows(read("preview-hours")), itemgetter("subreddit")):
+        times = [hour["at"] for hour in hours]
+        found[name] = max(1, (times[-1] - times[0]) / 86_400)
+    return found
+
+
 def warm_posts(read: Reader, heat: float, fight: float) -> dict[tuple[str, str], Post]:
     """By thread and subreddit, for the threads that reach this heat or probability of a fight."""
     found = rows(read("preview-threads", heat=heat, fight=fight))
@@ -63,11 +74,14 @@ def warm_posts(read: Reader, heat: float, fight: float) -> dict[tuple[str, str],
 
 
 def journals(read: Reader, thread_ids: list[str]) -> Iterator[list[tuple[Entry, float | None]]]:
-    """Each thread's entries in order, each with the starter's forecast on its arrival."""
+    """Each thread's entries in order, each with the starter's forecast on its arrival.
+
+    An edited comment counts as if it had been written so.
+    """
     for start in range(0, len(thread_ids), _THREADS_AT_ONCE):
         blocks = read("preview-entries", threads=thread_ids[start : start + _THREADS_AT_ONCE])
         found = (row for block in blocks for row in zip(*block.columns, strict=True))
-        entries = ((Entry(*fields), forecast) for *fields, forecast in found)
+        entries = ((replace(Entry(*fields), revision=0), forecast) for *fields, forecast in found)
         yield from (list(own) for _, own in groupby(entries, lambda pair: pair[0].thread_id))
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 
 from msgspec import Struct
 
+from hackles.analysis.preview import store
 from hackles.analysis.preview.simulation import Simulation
-from hackles.schemas.tables import Reader, rows
+from hackles.schemas.tables import Reader
 
 
 class Volume(Struct):
@@ -14,8 +15,6 @@ class Volume(Struct):
     subreddit: str
     sensitivity: str
     days: float
-    """From its first comment to its last, and at least one."""
-    threads: int
     fights: int
     angry_threads: int
     messages: int
@@ -25,18 +24,14 @@ class Volume(Struct):
 
 
 def volumes(read: Reader, simulations: list[Simulation]) -> list[Volume]:
-    communities = sorted(rows(read("preview-days")), key=lambda row: row["subreddit"].casefold())
-    found = []
+    communities, found = store.days(read), []
     for one in simulations:
         raised = Counter((story.first.subreddit, story.first.kind) for story in one.stories)
         sent = Counter((message.subreddit, message.kind) for message in one.messages)
-        for row in communities:
-            name, days = row["subreddit"], row["days"]
+        for name, days in communities.items():
             messages = sent[name, "alert"] + sent[name, "worse"]
             counts = raised[name, "fight"], raised[name, "angry"], messages, sent[name, "digest"]
-            found.append(
-                Volume(name, one.sensitivity, days, row["threads"], *counts, messages / days)
-            )
+            found.append(Volume(name, one.sensitivity, days, *counts, messages / days))
     return found
 
 
