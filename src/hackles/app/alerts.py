@@ -56,6 +56,9 @@ class Routing:
         found = self.for_notices(now)
         return None if found is None else sorted(route.name for route in found)
 
+    def names_if_awake(self, subreddit: str, now: int) -> list[str] | None:
+        return None if self._policies.of(subreddit).is_quiet(now) else self.names(subreddit)
+
     def names(self, subreddit: str) -> list[str]:
         """Of the routes that are owed its messages."""
         return [route.name for route in self._in_use(subreddit)]

@@ -5,16 +5,18 @@ from contextlib import ExitStack
 
 from hackles.agents.alerting.alerter import Alerter
 from hackles.agents.alerting.feed_health import FeedHealth
-from hackles.agents.alerting.job import AlertingJob
+from hackles.agents.alerting.job import REVIEW_SECONDS, AlertingJob
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.notice_wording import NoticeWriter
 from hackles.agents.alerting.notices import FeedMonitor
 from hackles.agents.alerting.notifier import Notifier
+from hackles.agents.alerting.poll_health import PollHealth
+from hackles.agents.alerting.poll_notices import PollMonitor
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.alerting.watchdog import Heartbeat, Watchdog
-from hackles.agents.job import Job
+from hackles.agents.job import Job, Periodic
 from hackles.agents.learning.job import LearningJob
 from hackles.agents.retention.job import ErasingJob
 from hackles.agents.retention.store import Erasures
@@ -76,6 +78,7 @@ class BackgroundJobs(ExitStack):
             self._alerting(console),
             ErasingJob(Erasures(eraser.client, clock, eraser.folder), settings.number_days),
             LearningJob(load_versions(self.connect()), settings.learn, learning_limits),
+            self._poll_notices(console),
             *self._screening(),
             SettingsReloader(settings, lambda newer: Routing(newer, watched), watched),
             Watchdog(self.troubles, awake, NoticeWriter(console), clock),
@@ -98,6 +101,12 @@ class BackgroundJobs(ExitStack):
         )
         notifier = Notifier(store, routing.find, scope, monitor.is_over, self._term)
         return AlertingJob(store, alerter, monitor, notifier)
+
+    def _poll_notices(self, console: str) -> Job:
+        client, clock, routes = self.connect().client, self._clock, self._routing.names_if_awake
+        stores = PollHealth(client, clock), Incidents(client, clock)
+        monitor = PollMonitor(*stores, routes, describe, console, self._scope)
+        return Periodic("checking polls", lambda: monitor.run(clock.now()), REVIEW_SECONDS)
 
     def _screening(self) -> list[Job]:
         settings, store = self._settings, Screenings(self.connect().client, self._clock)

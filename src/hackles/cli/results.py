@@ -71,7 +71,7 @@ def status(as_json: bool, **flags: Any) -> None:
             rows(read(name)) for name in ("totals", "subreddits", "models", "gaps")
         )
         report |= rows(read("feed", shard=""))[0]
-        report["jobs"] = rows(read("jobs"))
+        report["jobs"], report["polls"] = rows(read("jobs")), rows(read("polls"))
     for name in ("comments", "threads", "alerts"):
         report[name] = sum(subreddit[name] for subreddit in subreddits)
     report |= {"models": models, "gaps": gaps, "subreddits": subreddits}
@@ -91,22 +91,24 @@ def _describe(report: dict[str, Any]) -> list[str]:
     lines = ["Stored  " + ", ".join(counted(report[f"{n.replace(' ', '_')}s"], n) for n in totals)]
     if report["unfinished_replays"]:
         lines.append("Replay  still running, or interrupted; the same command completes it")
-    lines += [*_feed_lines(report), *_job_lines(report["jobs"])]
+    lines += [*_feed_lines(report), *_poll_lines(report["polls"]), *_job_lines(report["jobs"])]
     lines.append(f"Gaps    {len(report['gaps']) or 'none'}")
     for gap in report["gaps"][-5:]:
         lines.append(
-            f"        {describe(gap['subreddit']).display}: "
+            f"        {describe(gap['subreddit']).display if gap['subreddit'] else 'all'}: "
             f"{moment(gap['start'])} to {moment(gap['end'])}"
         )
     for model in report["models"]:
         lines.append(f"Model   {model['name']} scored {counted(model['comments'], 'comment')}")
     if subreddits := report["subreddits"]:
+        width = max(24, *(len(row["subreddit"]) for row in subreddits[:_SHOWN]))
         lines += [
             "",
-            f"{'Subreddit':24}{'Comments':>10}{'Threads':>9}{'Alerts':>8}  Latest comment",
+            f"{'Community':{width}}{'Comments':>10}{'Threads':>9}{'Alerts':>8}  Latest comment",
         ]
         lines += [
-            f"{row['subreddit']:24}{row['comments']:10,}{row['threads']:9,}{row['alerts']:8,}  "
+            row["subreddit"].ljust(width)
+            + f"{row['comments']:10,}{row['threads']:9,}{row['alerts']:8,}  "
             + moment(row["last_comment_utc"])
             for row in subreddits[:_SHOWN]
         ]
@@ -125,6 +127,23 @@ def _feed_lines(report: dict[str, Any]) -> list[str]:
     }.get(report["feed"], "")
     poll = f"last poll at {moment(report['last_poll'])}"
     return [f"Live    {poll}, lag {report['lag_seconds']:,} s{trouble}"]
+
+
+def _poll_lines(polls: list[dict[str, Any]]) -> list[str]:
+    lines = [
+        f"        {describe(poll['subreddit']).display} cannot be read: {poll['problem']}"
+        for poll in polls
+        if poll["state"] != "live"
+    ]
+    threads, labels = (
+        sum(poll[f"{name}_waiting"] for poll in polls) for name in ("threads", "labels")
+    )
+    if threads or labels:
+        waiting = (
+            f"the earlier comments of {counted(threads, 'thread')}, and {counted(labels, 'label')}"
+        )
+        lines.append(f"        still to fetch: {waiting}")
+    return lines
 
 
 def _job_lines(jobs: list[dict[str, Any]]) -> list[str]:

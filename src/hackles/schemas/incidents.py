@@ -11,7 +11,9 @@ from hackles.schemas.records import Alert
 
 Verb = Literal["claim", "release", "useful", "false_alarm", "snooze", "resolve", "reopen"]
 """What a person can do. A site adds locked, unlocked, removed, restored and removed_comment."""
-NoticeKind = Literal["stall", "recovered", "late", "refused", "outage", "down"]
+NoticeKind = Literal[
+    "stall", "recovered", "late", "refused", "outage", "down", "unreadable", "readable"
+]
 """The messages that are about Hackles itself."""
 
 

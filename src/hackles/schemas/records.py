@@ -119,3 +119,5 @@ class Checkpoint(Struct):
     clock: int = 0
     cursor: str = ""
     finished: bool = False
+    held_from: int = 0
+    """The time of the earliest snapshot that is held back for a watermark; 0 if none is."""

@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas import erasure
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label
+from hackles.schemas.events import DeadLetter, Event, Gap, ItemUpdate, Kind, Label, PollStatus
 from hackles.schemas.inputs import TOPIC
 from hackles.schemas.policy import Post
 from hackles.schemas.records import (
@@ -247,6 +247,10 @@ class Store(Database):
         """`shard` names a live one that refused them."""
         rows = [(*astuple(letter), self.clock.now(), shard) for letter in letters]
         self._insert("dead_letters", (*DeadLetter.__struct_fields__, "stored_at", "shard"), rows)
+
+    def add_statuses(self, statuses: Sequence[PollStatus]) -> None:
+        rows = [(*astuple(status), self.clock.now()) for status in statuses]
+        self._insert("polls", (*PollStatus.__struct_fields__, "at"), rows)
 
     def add_gaps(self, gaps: Sequence[Gap]) -> None:
         self._add("gaps", gaps)

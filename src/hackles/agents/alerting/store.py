@@ -13,7 +13,7 @@ from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.incidents import CLOSING, Action, Delivery, Incident, Message, handling
 from hackles.schemas.records import FIGHT_STATE
 from hackles.storage.database import Database, parts
-from hackles.storage.sql import ALERT, LIVE, PEOPLE, POST, VALUES
+from hackles.storage.sql import ALERT, PEOPLE, POST, VALUES
 
 _STORED = [name for name in Message.__struct_fields__ if name != "template"]
 _MESSAGE = ", ".join(_STORED)
@@ -88,28 +88,6 @@ class Incidents(Database):
             one.handling = handling(actions[one.thread_id], one)
             one.last_at = one.last_attack_at or one.at
         return list(found.values())
-
-    def warm_threads(self, since: int, heat: float, most: int) -> dict[str, str]:
-        """The subreddit of each of the worst threads that were active since then."""
-        rows = self._query(
-            "SELECT thread_id, subreddit FROM thread_summaries FINAL "
-            "WHERE last_comment_utc >= {since:UInt32} "
-            "AND (peak_heat >= {heat:Float64} OR attacks > 0 OR notEmpty(incident_ids)) "
-            "ORDER BY greatest(heat / 5, fight) DESC LIMIT {most:UInt32}",
-            since=since,
-            heat=heat,
-            most=most,
-        )
-        return dict(rows)
-
-    def live_posts(self, start: int, end: int) -> list[tuple[str, str, int]]:
-        """The id, subreddit and time of those that came after `start` and by `end`, in order."""
-        return self._query(
-            f"SELECT DISTINCT id, subreddit, at FROM journal WHERE {POST} AND {LIVE} "
-            "AND at > {start:UInt32} AND at <= {end:UInt32} ORDER BY at",
-            start=start,
-            end=end,
-        )
 
     def recent_anger(self, start: int, end: int) -> list[Any]:
         """By subreddit: comments, threads with angry ones, mean anger, the usual, its spread."""

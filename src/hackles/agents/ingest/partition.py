@@ -93,6 +93,8 @@ def _batches(records: list[wire.Record], source: str) -> Iterator[Batch]:
                 "",
                 record.labels,
                 record.updates,
+                record.watermarks,
+                record.statuses,
             )
         )
         if len(batch.events) >= BATCH_EVENTS or record is records[-1]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.ingest.baselines import BaselineEnricher
 from hackles.agents.ingest.edits import EditHandler
+from hackles.agents.ingest.held import HeldSnapshots
 from hackles.agents.ingest.progress import ProgressMeter
 from hackles.agents.ingest.restamping import Restamper
 from hackles.agents.ingest.store import CanonicalNames
@@ -90,6 +91,7 @@ class Shard:
             store, reader, self._enricher, self._tombstones, handler, text_seconds
         )
         self._replayed = ReplayedRows(store.client, store.clock)
+        self._held = HeldSnapshots(checkpoint.held_from and checkpoint.held_from - 1)
         thresholds.refresh()
         if checkpoint.batch:
             self._recover()
@@ -127,7 +129,8 @@ class Shard:
 
     def _recover(self) -> None:
         """Queues again what was not emitted by the checkpoint, and the timers after its clock."""
-        unsettled = self._store.unsettled(self.checkpoint)
+        settled = min(self.checkpoint.clock, (self.checkpoint.held_from or FOREVER) - 1)
+        unsettled = self._store.unsettled(replace(self.checkpoint, clock=settled))
         self._load({thread_id: (at, 0, 0, "") for thread_id, at in unsettled.items()})
 
     def _follow_clock_back(self, tick: int) -> None:
@@ -135,7 +138,8 @@ class Shard:
         ahead = self.checkpoint.clock - max(tick, self._store.clock.now())
         if self.checkpoint.live and tick and ahead > CLOCK_ERROR_SECONDS:
             log.warning("The clock has gone back by %s; following it", duration(ahead))
-            self._save(clock=tick)
+            self._held = HeldSnapshots(0)
+            self._save(clock=tick, held_from=0)
             self._recover()
 
     def _restamp(self) -> None:
@@ -178,6 +182,8 @@ class Shard:
     def _commit(self, admitted: _Admitted) -> None:
         batch, scored, repeats, read = admitted
         self._follow_clock_back(batch.tick)
+        if batch.tick:
+            self._held.follow(batch.watermarks)
         reading, passed = (
             read(),
             self._tombstones.events(scored),
@@ -200,12 +206,14 @@ class Shard:
         clock = max(batch.tick, self.checkpoint.clock)
         self._emit(clock)
         self._store.add_gaps(batch.gaps + self._progress.add(events, clock, self.checkpoint.live))
+        self._store.add_statuses(batch.statuses)
         # 6. Edits, which are among the repeats, take steps 2 to 5 in their turn.
         if self.checkpoint.live and (edits := self._edits.file(repeats, self.checkpoint, clock)):
             self._queue(edits, [])
             self._emit(clock)
         # 7. The checkpoint.
-        self._save(clock=clock, cursor=batch.cursor or self.checkpoint.cursor)
+        cursor = batch.cursor or self.checkpoint.cursor
+        self._save(clock=clock, cursor=cursor, held_from=self._held.earliest())
         self.counts += count_kinds(events)
 
     def _queue(self, entries: list[Entry], repeats: list[Event]) -> None:
@@ -213,9 +221,13 @@ class Shard:
         for entry in entries:
             order = entry.order
             earliest[entry.thread_id] = min(order, earliest.get(entry.thread_id, order))
-        stale = {t: order for t, order in earliest.items() if not self._engine.follows(t, order)}
-        for thread_id in filter(self._engine.holds, self._tombstones.threads_changed()):
-            after = self.checkpoint.clock + 1, 0, 0, ""
+        stale = {
+            t: order
+            for t, order in earliest.items()
+            if not self._engine.follows(t, order) or self._held.is_outdated(t, order[0])
+        }
+        for thread_id in filter(self._has, self._tombstones.threads_changed()):
+            after = self._held.drop(thread_id, self.checkpoint.clock + 1), 0, 0, ""
             stale[thread_id] = min(after, earliest.get(thread_id, after))
         # The partition's last owner may have stored these without telling, and may still be at it.
         for event in repeats if self._shared else ():
@@ -224,6 +236,9 @@ class Shard:
             stale[thread_id] = earliest[thread_id] = min(order, earliest.get(thread_id, order))
         self._load(stale, without=set(map(_version, entries)))
         self._engine.add(entries)
+
+    def _has(self, thread_id: str) -> bool:
+        return self._engine.holds(thread_id) or self._held.is_outdated(thread_id, 0)
 
     def _load(self, emit_from: dict[str, Order], without: Container[object] = ()) -> None:
         stored = dict(self._store.entries(emit_from))
@@ -238,12 +253,14 @@ class Shard:
         live = self.checkpoint.live
         self._thresholds.refresh()
         for output in self._engine.run(until, live):
-            if output.snapshots:
-                self._forecast(output.snapshots, forecasts)
+            if snapshots := self._held.sift(output.snapshots):
+                self._forecast(snapshots, forecasts)
             self._store.add_summaries(output.threads)
             if output.alerts:
                 self._raise(output.alerts)
             self._store.add_fight_updates(output.fight_updates)
+        if snapshots := self._held.release(until):
+            self._forecast(snapshots, forecasts)
 
     def _forecast(self, snapshots: list[features.Snapshot], forecasts: bool) -> None:
         def column(*names: str) -> dict[str, Any]:

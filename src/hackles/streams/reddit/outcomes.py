@@ -23,6 +23,7 @@ _LOGGED: dict[str, Change] = {
     "removecomment": "removed",
     "spamcomment": "removed",
     "approvelink": "up",
+    "approvecomment": "up",
 }
 
 
