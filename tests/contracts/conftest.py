@@ -1,14 +1,13 @@
 """One store and one `watch` process, which the tests of this folder share."""
 
-import json
 import time
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 
-from hackles.cli import hackles as command
+from tests.support import relayed
 from tests.support.chat import Chat
 from tests.support.drawings import picture_bytes
 from tests.support.media import Media
@@ -56,14 +55,4 @@ def use(watch, chat, media):
 
 @pytest.fixture
 def ask(product):
-    """Runs a command that `watch` answers. In this process, which saves a start for each."""
-
-    def ask(*arguments, raw=False):
-        result = CliRunner().invoke(
-            command, arguments, env=product.hackles.variables, catch_exceptions=False
-        )
-        assert result.exit_code == 0, result.output
-        out = result.stdout_bytes
-        return out if raw else [json.loads(line) for line in out.splitlines()]
-
-    return ask
+    return partial(relayed.ask, product.hackles)
