@@ -22,6 +22,6 @@ class ErasingJob(Job):
         self._erasures.sweep()
         took = clock.monotonic() - started
         if self._number_days and started >= self._next_retirement:
-            self._erasures.retire(clock.now() - DAY * self._number_days)
+            self._erasures.retire(max(0, clock.now() - DAY * self._number_days))
             self._next_retirement = started + DAY
         return min(LONGEST_PAUSE, max(GLANCE_SECONDS, REST * took))

@@ -242,12 +242,18 @@ class Erasures(Database):
             ) AS before USING thread_id""",
             thread=thread_id,
         )
-        most = ThreadSummary(*rows[0]).entries if rows else -1
+        summaries = [ThreadSummary(*row) for row in rows]
+        most = summaries[0].entries if summaries else -1
+
+        def keep() -> None:
+            if not self._has("thread_summaries", f"{mine} AND entries = {most}", thread=thread_id):
+                self._add("thread_summaries", summaries)
+
+        keep()  # first, or a kill after the rewrite would lose the thread's heat and incidents
         self._rewrite(
             "thread_summaries", "DELETE", f"{mine} AND entries > {most}", thread=thread_id
         )
-        if not self._has("thread_summaries", f"{mine} AND entries = {most}", thread=thread_id):
-            self._add("thread_summaries", [ThreadSummary(*row) for row in rows])
+        keep()  # a merge may have dropped it for the longer one meanwhile
 
     def _delete(self, tables: Iterable[str], column: str, values: Collection[str]) -> None:
         for table in tables:
