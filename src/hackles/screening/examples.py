@@ -16,7 +16,7 @@ from hackles.streams.files.unpacking import display_name
 _COLUMNS = ("id", "image", "text", "label", "tags", "vector", "encoders")
 
 
-class Example(NamedTuple):
+class PostExample(NamedTuple):
     file: str
     line: int
     id: str
@@ -60,7 +60,7 @@ def label_key(label: str) -> str:
     return " ".join(label.casefold().split())
 
 
-def read_examples(path: str, labelled: bool) -> Iterator[Example]:
+def read_examples(path: str, labelled: bool) -> Iterator[PostExample]:
     needed = _COLUMNS[: 4 if labelled else 3]
     for line, cells in read_rows(path, _COLUMNS):
         if missing := [name for name in needed if name not in cells]:
@@ -69,7 +69,7 @@ def read_examples(path: str, labelled: bool) -> Iterator[Example]:
                 f"{', '.join(f'`{name}`' for name in missing)}. It needs {', '.join(needed)}; "
                 "a post may leave its image or its text empty."
             )
-        yield Example(path, line, *(cells.get(name, "").strip() for name in _COLUMNS))
+        yield PostExample(path, line, *(cells.get(name, "").strip() for name in _COLUMNS))
 
 
 class Ids:
@@ -78,7 +78,7 @@ class Ids:
     def __init__(self) -> None:
         self._lines: dict[str, int] = {}
 
-    def check(self, example: Example) -> None:
+    def check(self, example: PostExample) -> None:
         if not example.id:
             raise BadRecordError("The id is empty.")
         if (first := self._lines.setdefault(example.id, example.line)) != example.line:

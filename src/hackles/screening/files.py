@@ -15,7 +15,7 @@ import msgspec
 from hackles.formatting import counted
 from hackles.models.text.devices import cores, require_extra
 from hackles.schemas.errors import BadRecordError, HacklesError
-from hackles.screening.examples import Example, Ids, read_examples
+from hackles.screening.examples import Ids, PostExample, read_examples
 from hackles.screening.model import folder as files
 from hackles.screening.model.encoders import ImagePost
 from hackles.screening.model.model import Screen
@@ -51,7 +51,7 @@ def train_from_files(
         return train_screen(Course(train, validation, test, labels, recall), *encoder, folder)
 
 
-def _checked(path: str, labels: Sequence[str]) -> list[Example]:
+def _checked(path: str, labels: Sequence[str]) -> list[PostExample]:
     """Every mistake in a file is found at once, and before the slow work."""
     examples, ids, problems = list(read_examples(path, labelled=True)), Ids(), []
     for example in examples:
@@ -117,8 +117,8 @@ class _Line(msgspec.Struct, omit_defaults=True):
 
 
 def _opened(
-    examples: Sequence[Example], ids: Ids, side: int
-) -> tuple[list[ImagePost], dict[Example, str]]:
+    examples: Sequence[PostExample], ids: Ids, side: int
+) -> tuple[list[ImagePost], dict[PostExample, str]]:
     """The posts that can be read, and what is wrong with the others."""
     posts, errors = [], {}
     with ThreadPoolExecutor(cores(), "decoder") as pool:

@@ -13,7 +13,7 @@ from hackles.streams.arrival import stamp_arrival
 from hackles.streams.backfill import Backfill
 from hackles.streams.changes import ChangeFilter
 from hackles.streams.cursor import Cursor, Place
-from hackles.streams.source import Page, Source, UnavailableError
+from hackles.streams.source import ItemPage, Source, UnavailableError
 
 CACHE_SECONDS = 600
 """A listing that shows nothing newer is trusted up to this long ago."""
@@ -79,10 +79,10 @@ class Poller:
             except UnavailableError:  # its poll will say so
                 continue
 
-    def _pages(self, names: Sequence[str]) -> tuple[list[Page], bool]:
+    def _pages(self, names: Sequence[str]) -> tuple[list[ItemPage], bool]:
         """And whether they reach what was seen before. That goes by time: ids may be deleted."""
         known = [self.places[name].newest for name in names if name in self.places]
-        pages: list[Page] = []
+        pages: list[ItemPage] = []
         for page in islice(self.source.newest(names), self.source.most_pages):
             pages.append(page)
             enough = (
@@ -92,7 +92,7 @@ class Poller:
                 return pages, True
         return pages, not (pages and known)
 
-    def _advance(self, name: str, pages: list[Page], met: bool, polled: int) -> Gap | None:
+    def _advance(self, name: str, pages: list[ItemPage], met: bool, polled: int) -> Gap | None:
         before, gap = self.places.get(name), None
         since = 0 if not pages or pages[-1].last else pages[-1].oldest
         if before and (met or since < before.newest):
@@ -105,7 +105,7 @@ class Poller:
         self._first_page_from[name] = pages[0].oldest if pages and not pages[0].last else 0
         return gap
 
-    def _new(self, pages: list[Page], watermark: int) -> Batch:
+    def _new(self, pages: list[ItemPage], watermark: int) -> Batch:
         listed = Batch([], 0)
         for page in pages:
             listed.take(page.batch)

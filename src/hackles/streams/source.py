@@ -46,7 +46,7 @@ class Listing(NamedTuple):
     """Its comments' posts as far as it tells, for when they cannot be fetched."""
 
 
-class Page(NamedTuple):
+class ItemPage(NamedTuple):
     """Part of a listing of the newest comments."""
 
     batch: Batch
@@ -86,7 +86,7 @@ class Source(ABC):
         """Says what can be read of it, as `doctor` shows."""
 
     @abstractmethod
-    def newest(self, communities: Sequence[str]) -> Iterator[Page]:
+    def newest(self, communities: Sequence[str]) -> Iterator[ItemPage]:
         """One of the `groups`, or part of one, from the newest comment back. No page is empty."""
 
     def newest_posts(self, community: str) -> Iterator[Batch]:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from hackles.models.text.scorer import Matrix
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.models import Numbers
-from hackles.screening.examples import Example
+from hackles.screening.examples import PostExample
 from hackles.screening.model.encoders import Encoders, ImagePost
 from hackles.screening.model.lexicon import Tags
 from hackles.screening.model.pictures import LARGEST_BYTES, open_picture
@@ -42,7 +42,7 @@ class EncodedPosts(NamedTuple):
         return self._replace(texts=np.zeros_like(self.texts), tags=[()] * len(self.tags))
 
 
-def post_of(example: Example, side: int) -> ImagePost:
+def post_of(example: PostExample, side: int) -> ImagePost:
     if not (example.image or example.text or example.tags):
         raise BadRecordError("The post has no image, text or tags.")
     image = None
@@ -52,18 +52,20 @@ def post_of(example: Example, side: int) -> ImagePost:
 
 
 @contextmanager
-def naming(example: Example) -> Iterator[None]:
+def naming(example: PostExample) -> Iterator[None]:
     try:
         yield
     except BadRecordError as error:
         raise HacklesError(f"{example.place}: {error}") from error
 
 
-def erased(example: Example) -> bool:
+def erased(example: PostExample) -> bool:
     return bool(example.vector) and not (example.image or example.text)
 
 
-def encoded(examples: Sequence[Example], labels: Sequence[str], encoders: Encoders) -> EncodedPosts:
+def encoded(
+    examples: Sequence[PostExample], labels: Sequence[str], encoders: Encoders
+) -> EncodedPosts:
     vectors = np.zeros((len(examples), sum(encoders.widths)), np.float32)
     tags: list[Tags] = [()] * len(examples)
     whole = []
@@ -86,7 +88,7 @@ def encoded(examples: Sequence[Example], labels: Sequence[str], encoders: Encode
 
 
 def in_disguise(
-    encoded: EncodedPosts, examples: Sequence[Example], encoders: Encoders
+    encoded: EncodedPosts, examples: Sequence[PostExample], encoders: Encoders
 ) -> EncodedPosts:
     """The same posts, with look-alikes in their words."""
     random, texts, tags = Random(0), encoded.texts.copy(), list(encoded.tags)
@@ -101,7 +103,7 @@ def in_disguise(
     return encoded._replace(texts=texts, tags=tags)
 
 
-def _kept_vector(example: Example, encoders: Encoders) -> Matrix:
+def _kept_vector(example: PostExample, encoders: Encoders) -> Matrix:
     if example.encoders != encoders.name:
         raise BadRecordError(
             f"The vector was made by {example.encoders or 'encoders that are not named'}, but "

@@ -18,7 +18,7 @@ from hackles.schemas.errors import HacklesError
 from hackles.screening.model.vision import ImageEncoder
 
 
-class _Whole(nn.Module):
+class _ScaledEncoder(nn.Module):
     """From one picture's bytes to its vector."""
 
     def __init__(self, tower: Any, processing: dict[str, Any]) -> None:
@@ -61,7 +61,7 @@ def export_encoder(source: str, side: int, out: Path) -> ImageEncoder:
     return ImageEncoder(f"{name}@{side}px-{_digest(whole)}", side, width)
 
 
-def _load(source: str, side: int) -> _Whole:
+def _load(source: str, side: int) -> _ScaledEncoder:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     processing, _ = transformers.ImageProcessingMixin.get_image_processor_dict(source)
@@ -72,7 +72,7 @@ def _load(source: str, side: int) -> _Whole:
     tower = getattr(model, "vision_model", model)
     if tower.config.model_type == "siglip_vision_model":
         _keep_nearest_positions(tower.embeddings, side)
-    return _Whole(tower, processing).eval()
+    return _ScaledEncoder(tower, processing).eval()
 
 
 def _keep_nearest_positions(embeddings: Any, side: int) -> None:

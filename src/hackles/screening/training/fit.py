@@ -43,7 +43,7 @@ class TagVocabulary(NamedTuple):
         return [encoded.images, encoded.texts, averaged(encoded.tags, *self)]
 
 
-class _Batch(NamedTuple):
+class _Minibatch(NamedTuple):
     whole: Tensor
     reduced: Tensor
     tag_scores: csr_array
@@ -62,7 +62,7 @@ class _Ensemble(nn.Module):
         self.bias, self.gap = nn.Parameter(torch.zeros(1)), nn.Parameter(torch.ones(1))
         self.penalties = torch.tensor(np.repeat([PENALTY[part] for part in PARTS], widths)).float()
 
-    def forward(self, batch: _Batch) -> Tensor:
+    def forward(self, batch: _Minibatch) -> Tensor:
         """A column of logits for each member."""
         pieces, starts = (
             torch.tensor(index).long()
@@ -74,7 +74,7 @@ class _Ensemble(nn.Module):
         hidden = torch.relu(batch.reduced @ self.hidden + self.hidden_bias)
         return torch.add(linear[:, None], (hidden.view(-1, MEMBERS, UNITS) * self.output).sum(2))
 
-    def loss(self, batch: _Batch, ranks: Tensor, three: bool) -> Tensor:
+    def loss(self, batch: _Minibatch, ranks: Tensor, three: bool) -> Tensor:
         """Labels are in order, so the third is a further step along the same logit."""
         logits = self(batch)
         loss = log_loss(logits, (ranks > 0).float()[:, None].expand_as(logits))
@@ -119,7 +119,7 @@ def _fit(
     tag_scores = vocabulary.pieces.tf_idf([tags for encoded in spellings for tags in encoded.tags])
     whole, reduced = map(torch.tensor, reducer(parts))
     emphasis = _emphasis(tag_scores[: len(first.ranks)], first.ranks > 0)
-    everything = _Batch(whole, reduced, csr_array(tag_scores * emphasis))
+    everything = _Minibatch(whole, reduced, csr_array(tag_scores * emphasis))
     ranks = torch.tensor(first.ranks).repeat(len(spellings))
     ensemble = _Ensemble(widths, tag_scores.shape[1])
     optimiser = torch.optim.Adam(ensemble.parameters(), RATE, fused=True)
@@ -152,12 +152,12 @@ def _batches(posts: int) -> Tensor:
     return order[: STEPS * size].reshape(STEPS, size)
 
 
-def _dropped(posts: _Batch, rows: Tensor, widths: Sequence[int]) -> _Batch:
+def _dropped(posts: _Minibatch, rows: Tensor, widths: Sequence[int]) -> _Minibatch:
     """Some posts lose their image and some their words, as real ones may lack either."""
     luck = torch.rand(len(rows), 1)
     words = luck < 1 - DROP_MODALITY
     kept = torch.hstack([luck > DROP_MODALITY, words, words])
-    return _Batch(
+    return _Minibatch(
         posts.whole[rows] * kept.repeat_interleave(torch.tensor(widths), 1),
         posts.reduced[rows] * kept.repeat_interleave(REDUCED, 1),
         csr_array(posts.tag_scores[rows.numpy()] * words.numpy()),

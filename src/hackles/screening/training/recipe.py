@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from hackles.screening.examples import Example
+from hackles.screening.examples import PostExample
 from hackles.screening.model import folder as files
 from hackles.screening.model.encoders import Encoders
 from hackles.screening.model.model import Screen
@@ -23,9 +23,9 @@ FUSED = "fused"
 
 
 class Course(NamedTuple):
-    train: Sequence[Example]
-    validation: Sequence[Example]
-    test: Sequence[Example]
+    train: Sequence[PostExample]
+    validation: Sequence[PostExample]
+    test: Sequence[PostExample]
     """Only reported on. It may be empty."""
     labels: list[str]
     recall: float

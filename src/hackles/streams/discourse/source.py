@@ -13,7 +13,7 @@ from hackles.streams.discourse.parsing import DiscourseParser, ForumPost, Topic
 from hackles.streams.http import JsonClient, NotJsonError
 from hackles.streams.rate_limit import RateLimiter
 from hackles.streams.records import checked
-from hackles.streams.source import Access, OutageError, Page, Source, UnavailableError
+from hackles.streams.source import Access, ItemPage, OutageError, Source, UnavailableError
 
 REQUESTS_A_MINUTE = 30  # by default, a forum allows 60 to a key and 200 to an address
 POSTS_A_REQUEST, THREAD_PAGES = 20, 20
@@ -39,7 +39,7 @@ class DiscourseSource(Source):
         next(self.newest([community]), None)
         return "can be read (Discourse)"
 
-    def newest(self, communities: Sequence[str]) -> Iterator[Page]:
+    def newest(self, communities: Sequence[str]) -> Iterator[ItemPage]:
         def wanted(category: int) -> str:
             name = community_of(category, self._watched, self._parents)
             return name if name in communities else ""
@@ -51,7 +51,7 @@ class DiscourseSource(Source):
             posts = _readable(records)
             times = [int(post.created_at.timestamp()) for post in posts] or [self._clock.now()]
             lowest = min((post.id for post in posts), default=1)
-            yield Page(batch, times[-1], max(times), lowest == 1, outlines)
+            yield ItemPage(batch, times[-1], max(times), lowest == 1, outlines)
             if lowest == 1 or lowest >= place.get("before", lowest + 1):
                 return
             place = {"before": lowest}

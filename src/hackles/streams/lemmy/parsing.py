@@ -13,7 +13,7 @@ from hackles.streams.addresses import item_id
 from hackles.streams.arrival import dead_letter
 from hackles.streams.fields import AuthorHash, storable
 from hackles.streams.lemmy.names import name_on
-from hackles.streams.lemmy.views import CommentView, Content, LemmyPost, PostView, Votes
+from hackles.streams.lemmy.views import CommentView, Content, LemmyPost, PostView, VoteCounts
 from hackles.streams.records import checked, written_at
 from hackles.streams.source import Listing
 
@@ -169,7 +169,7 @@ def _comment_changes(view: CommentView) -> Iterator[Change]:
         yield from _split(view.counts or comment)
 
 
-def _split(votes: Votes) -> Iterator[Change]:
+def _split(votes: VoteCounts) -> Iterator[Change]:
     if votes.upvotes is not None and votes.downvotes is not None:
         total = votes.upvotes + votes.downvotes
         split = total >= FEWEST_VOTES and SPLIT[0] <= votes.upvotes / total <= SPLIT[1]

@@ -10,7 +10,7 @@ from hackles.streams.addresses import own_id
 from hackles.streams.lemmy.api import LemmyApi
 from hackles.streams.lemmy.parsing import LemmyParser
 from hackles.streams.rate_limit import RateLimiter
-from hackles.streams.source import Access, Page, Source, UnavailableError
+from hackles.streams.source import Access, ItemPage, Source, UnavailableError
 
 REQUESTS_A_MINUTE = 60  # a server allows 180 by default
 THREAD_PAGES = 20
@@ -29,14 +29,14 @@ class LemmySource(Source):
         votes = "" if self.has_downvotes() else "; it has no downvotes, and so no labels"
         return f"can be read ({self._api.software}){votes}"
 
-    def newest(self, communities: Sequence[str]) -> Iterator[Page]:
+    def newest(self, communities: Sequence[str]) -> Iterator[ItemPage]:
         (name,) = communities
         query = self._in(name)
         for views, last in self._api.pages("comment", sort=self._api.version.new, **query):
             batch, outlines = self._parser.read(views, name)
             times = [event.created_utc for event in batch.events] or [self._clock.now()]
             if views:
-                yield Page(batch, times[-1], max(times), last, outlines)
+                yield ItemPage(batch, times[-1], max(times), last, outlines)
 
     def newest_posts(self, community: str) -> Iterator[Batch]:
         yield self._listed_posts(community, self._api.version.new)

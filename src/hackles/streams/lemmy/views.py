@@ -11,12 +11,12 @@ Id = Annotated[int, Meta(ge=0, lt=10**18)]
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 
 
-class Votes(Struct, kw_only=True):
+class VoteCounts(Struct, kw_only=True):
     upvotes: int | None = None
     downvotes: int | None = None
 
 
-class Content(Votes, kw_only=True):
+class Content(VoteCounts, kw_only=True):
     id: Id
     creator_id: Id | None = None
     user_id: Id | None = None
@@ -75,4 +75,4 @@ class PostView(Struct, kw_only=True):
 
 class CommentView(PostView, kw_only=True):
     comment: LemmyComment
-    counts: Votes | None = None
+    counts: VoteCounts | None = None

@@ -22,7 +22,7 @@ from hackles.streams.reddit.listings import listed_records
 from hackles.streams.reddit.names import subreddit_name
 from hackles.streams.reddit.outcomes import logged, updates_of
 from hackles.streams.reddit.parsing import id_of, to_event
-from hackles.streams.source import Access, Page, Source, UnavailableError
+from hackles.streams.source import Access, ItemPage, Source, UnavailableError
 
 log = logging.getLogger(__name__)
 IDS_A_REQUEST = 100
@@ -59,7 +59,7 @@ class RedditSource(Source):
             return "can be read, with its mod log"
         return "can be read; its mod log cannot"
 
-    def newest(self, communities: Sequence[str]) -> Iterator[Page]:
+    def newest(self, communities: Sequence[str]) -> Iterator[ItemPage]:
         path, after = f"/r/{'+'.join(communities)}/comments/", dict[str, str]()
         place, listed = communities[0] if len(communities) == 1 else "", 0
         while True:
@@ -70,7 +70,7 @@ class RedditSource(Source):
             listed += len(records)
             last = listed < SHORTEST_CUT and not listing.get("after")
             if records:
-                yield Page(batch, times[-1], max(times), last, _outlines(records, batch.events))
+                yield ItemPage(batch, times[-1], max(times), last, _outlines(records, batch.events))
             if not listing.get("after"):
                 return
             after = {"after": listing["after"]}
