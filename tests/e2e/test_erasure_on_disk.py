@@ -101,3 +101,23 @@ def test_a_backup_is_restored_elsewhere_and_erases_what_expired_meanwhile(tmp_pa
     with writing(Settings(data=str(restored)), "watch") as store:
         assert numbers(store) == before
         assert len(rows(play(store, reader, [*quarrel(), comment("new")]), "comments")) == 12
+
+
+KILLED_AFTER_THE_REWRITE = """
+import os, sys
+from hackles.agents.retention.store import Erasures
+from hackles.app.settings import Settings
+from hackles.app.stores import writing
+with writing(Settings(data=sys.argv[1]), "watch") as store:
+    row = "t1", 2, "c1", "expired" + "words", 1
+    store.client.insert("texts", [row], ["thread_id", "kind", "id", "text", "expires"])
+    Erasures._drop_old_parts = lambda self: os._exit(0)
+    Erasures(store.client).sweep()
+"""
+
+
+def test_a_command_that_only_reads_drops_what_a_killed_sweep_left(tmp_path):
+    subprocess.run([sys.executable, "-c", KILLED_AFTER_THE_REWRITE, tmp_path], check=True)
+    assert on_disk(tmp_path, "expiredwords") == ["expiredwords"]
+    run("status", "--data", tmp_path)
+    assert on_disk(tmp_path, "expiredwords") == []

@@ -6,12 +6,14 @@ from urllib.request import urlopen
 
 import pytest
 
+from hackles.agents.alerting.store import Incidents
 from hackles.app.keeper import Replays
 from hackles.app.settings import Settings
 from hackles.app.stores import REPORTS, reading, server_store, writing
 from hackles.cli.results import TABLES
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Gap
+from hackles.schemas.incidents import Message
 from hackles.schemas.records import Checkpoint
 from hackles.storage import relay
 from hackles.storage.connection import connect_server
@@ -144,3 +146,22 @@ def test_only_an_upgrade_migrates_a_database_that_others_share(server_url):
         assert client.command("SELECT max(version) FROM migrations") == newest - 1
         with server_store(settings, "migrate"):
             assert client.command("SELECT max(version) FROM migrations") == newest
+
+
+def test_no_two_migrations_share_a_number():
+    scripts = files("hackles.storage").joinpath("migrations").iterdir()
+    numbers = sorted(int(script.name[:4]) for script in scripts if script.is_file())
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_the_titles_of_older_messages_become_fields(new_store):
+    store, link = Incidents(new_store().client), "https://www.reddit.com/r/a/comments/t1/_/c1/"
+    texts = ["“A title”\n\nWhy", f"Held:\n\nHeat 4.0: A title: two\n{link}\n\n"]
+    store.add_messages([Message(text, "alert", "a", 1, "", text, ["t1"]) for text in texts])
+    script = files("hackles.storage").joinpath("migrations/0013_edits.sql").read_text()
+    for statement in 2 * [part for part in script.split(";\n") if "TABLE messages" in part]:
+        store.client.command(statement)
+    assert {message.text for message in store.messages(0, 1)} == {
+        "“Thread t1”\n\nWhy",
+        f"Held:\n\nHeat 4.0: Thread t1\n{link}\n\n",
+    }

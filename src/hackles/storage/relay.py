@@ -6,7 +6,6 @@ import. Messages are JSON, never pickles. The client names a report, and then as
 
 import secrets
 import threading
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing import AuthenticationError
@@ -21,6 +20,7 @@ from typing import Any
 
 from msgspec import json
 
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Block, Reader
 from hackles.storage.folder import Holder
@@ -54,9 +54,9 @@ class _Relay:
         with suppress(OSError):
             Client(self._listener.address).close()  # ends the wait in `accept`
         self._accepting.join()
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = SYSTEM_CLOCK.monotonic() + GRACE_SECONDS
         for thread in self._answering:
-            thread.join(deadline - time.monotonic())
+            thread.join(deadline - SYSTEM_CLOCK.monotonic())
         self._closed.set()
 
     def _accept(self) -> None:

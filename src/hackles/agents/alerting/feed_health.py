@@ -11,8 +11,9 @@ STALL_SECONDS = 600
 FEWEST_REFUSED = 5
 _MINE = "({shard:String} = '' OR shard = {shard:String})"
 
-# Refusals are counted over ten minutes or, if that is longer, since a comment was last stored.
 REPORTS = {
+    "gap-reasons": "SELECT subreddit, start, end, reason FROM gaps FINAL ORDER BY start, subreddit",
+    # Refusals are counted over ten minutes or, if that is longer, since a comment was last stored.
     "feed": f"""
         WITH toInt64({{now:UInt32}}) AS present,
             (SELECT max(clock) FROM checkpoints FINAL WHERE live AND {_MINE}) AS polled,
@@ -37,7 +38,7 @@ REPORTS = {
             if(polled = 0, NULL, greatest(present - polled, toInt64(ifNull(written, 0))))
                 AS lag_seconds,
             count() AS refused, topK(3)(reason) AS refusal_reasons
-        FROM dead_letters FINAL WHERE shard != '' AND {_MINE} AND stored_at >= since"""
+        FROM dead_letters FINAL WHERE shard != '' AND {_MINE} AND stored_at >= since""",
 }
 
 

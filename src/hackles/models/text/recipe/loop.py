@@ -1,12 +1,12 @@
 """The optimisation loop that the teacher and the student share."""
 
 import logging
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from hackles.clock import SYSTEM_CLOCK
 
 log = logging.getLogger(__name__)
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -32,7 +32,7 @@ def fit(
         weights, moments, start = torch.load(checkpoint, map_location=DEVICE)
         model.load_state_dict(weights)
         optimizer.load_state_dict(moments)
-    saved = time.monotonic()
+    saved = SYSTEM_CLOCK.monotonic()
     for step in range(start, steps):
         model.train()
         for group, peak in zip(optimizer.param_groups, peaks, strict=True):
@@ -44,9 +44,9 @@ def fit(
         optimizer.zero_grad()
         if step % 50 == 0:
             log.info("step %d of %d: loss %.4f", step, steps, loss.item())
-        if step == steps - 1 or time.monotonic() - saved > CHECKPOINT_SECONDS:
+        if step == steps - 1 or SYSTEM_CLOCK.monotonic() - saved > CHECKPOINT_SECONDS:
             partial = checkpoint.with_suffix(".partial")
             torch.save((model.state_dict(), optimizer.state_dict(), step + 1), partial)
             partial.replace(checkpoint)
             log.info("step %d of %d: %s", step + 1, steps, report())
-            saved = time.monotonic()
+            saved = SYSTEM_CLOCK.monotonic()
