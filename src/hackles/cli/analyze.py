@@ -1,6 +1,5 @@
 """`analyze`: the paper's study on a user's own communities."""
 
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 
 from hackles.cli import inputs, options
 from hackles.cli.monitor import summarise
+from hackles.clock import SYSTEM_CLOCK
 
 
 @click.command()
@@ -58,7 +58,7 @@ def analyze(files: tuple[str, ...], out: Path, no_ablation: bool, **flags: Any) 
     choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
     out.mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
     dumps = inputs.pop_dumps(files, flags)
-    tell = partial(summarise, part=dumps.part, started=time.monotonic())
+    tell = partial(summarise, part=dumps.part, started=SYSTEM_CLOCK.monotonic())
     with stored(dumps, flags, tell) as (read, comments):
         own = None if no_ablation else partial(stored_inputs, read)
         write_study(run_study(comments, choices, own), out)

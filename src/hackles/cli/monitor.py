@@ -1,7 +1,6 @@
 """`demo`, `watch` and `replay`: the commands that run the pipeline."""
 
 import sys
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -97,7 +96,7 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 
     settings = load_settings(**flags)
     try:
-        runner.watch(watched(subreddits, settings), settings, _print_alert)
+        runner.watch(watched(subreddits, settings), settings, _print_live_alert)
     except KeyboardInterrupt:
         click.echo("Stopped. The same command carries on from here.", err=True)
 
@@ -146,7 +145,7 @@ def run_replay(
     threads: set[str] | None = None,
 ) -> None:
     """With nobody to `announce` alerts to, the files go to Kafka."""
-    started = time.monotonic()
+    started = SYSTEM_CLOCK.monotonic()
     if announce:
         from hackles.app.replay import replay
 
@@ -162,7 +161,7 @@ def summarise(replayed: "Replayed", part: Slice, started: float, done: str = "st
     alerts = f"{counted(counts['alerts'], 'alert')}, " if done == "stored" else ""
     click.echo(
         f"{done.title()} {counted(counts['comments'], 'comment')} and "
-        f"{counted(counts['posts'], 'post')} in {time.monotonic() - started:.1f} s: "
+        f"{counted(counts['posts'], 'post')} in {SYSTEM_CLOCK.monotonic() - started:.1f} s: "
         f"{alerts}{counted(counts['dead letters'], 'dead letter')}, "
         f"{counted(counts['repeats'], 'repeat')} skipped.",
         err=True,
@@ -188,6 +187,11 @@ def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
     if settings.push_token:
         return []
     raise click.UsageError("Name a subreddit, or run `hackles init`.")
+
+
+def _print_live_alert(alert: "Alert", title: str) -> None:
+    """A log would keep a title that Hackles must erase."""
+    _print_alert(alert, title if sys.stdout.isatty() else "")
 
 
 def _print_alert(alert: "Alert", title: str) -> None:

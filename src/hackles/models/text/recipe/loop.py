@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+
 from hackles.clock import SYSTEM_CLOCK
 
 log = logging.getLogger(__name__)
