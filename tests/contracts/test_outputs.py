@@ -93,7 +93,7 @@ def test_ids_have_no_prefix_times_are_seconds_and_the_unknown_is_null(ask):
     assert (reply | {"created_utc": HISTORY_START + 4}).items() <= comments["old0c3"].items()
     deleted = comments["old0c4"]
     assert (deleted["parent_id"], deleted["body"], deleted["anger"]) == (None, "[deleted]", None)
-    (alert,) = (row for row in ask("export", "alerts") if row["thread_id"] == "row")
+    alert = next(row for row in ask("export", "alerts") if row["thread_id"] == "row")
     assert alert["link"].startswith("https://www.reddit.com/r/Testing/comments/row/_/rowc")
     flags = {row["id"]: row["controversial"] for row in ask("export", "labels")}
     assert (flags["old0c2"], flags["old0c3"]) == (0, 1)

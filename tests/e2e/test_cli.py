@@ -36,11 +36,11 @@ from tests.support.world import world
 
 def test_the_demo_alerts_on_the_flares_and_nothing_else(tmp_path):
     out, err = run("demo", "--data", "kept")
-    flares = {record["id"] for record in DAY if record.get("link_flair_text") == "flare"}
-    assert {
-        row["thread_id"] for row in parsed(run("export", "alerts", "--data", "kept")[0])
-    } == flares
-    assert out.count(b"ALERT") == out.count(b"[synthetic]") == len(flares)
+    plots = {record["id"]: record["link_flair_text"] for record in DAY if "title" in record}
+    alerts = parsed(run("export", "alerts", "--data", "kept")[0])
+    assert {"flare", "outcry"} <= {plots[row["thread_id"]] for row in alerts}
+    assert not {"calm", "banter"} & {plots[row["thread_id"]] for row in alerts}
+    assert out.count(b"ALERT") == out.count(b"[synthetic]") == len(alerts)
     assert "synthetic" in err
 
 

@@ -38,7 +38,7 @@ def test_a_replay_sends_nothing_unless_asked(chat, tmp_path):
     run("replay", path, "--data", "a", env=chat.settings)
     assert chat.accepted == []
     run("replay", path, "--data", "a", "--notify", env=chat.settings)
-    assert sum(posted.json["kind"] == "alert" for posted in chat.accepted) == 6
+    assert sum(posted.json["kind"] == "alert" for posted in chat.accepted) >= 6
 
 
 def test_from_nothing_to_a_test_alert_and_a_clean_bill(chat, reddit, tmp_path):

@@ -29,6 +29,7 @@ class Chat(ThreadingHTTPServer):
         self.settings = {
             "HACKLES_WEBHOOK": f"{self.url}/hook-token",
             "HACKLES_WEBHOOK_SECRET": SECRET,
+            "HACKLES_SEND_SHARED_ANGER": "true",
         }
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 

@@ -13,11 +13,11 @@ POLITE, JAB, ATTACK, THREAT, RANT = (
     "This airline is disgusting and I hate it.",
 )
 SCORES = {
-    POLITE: {"attack": 20, "rudeness": 100, "abuse": 5},
-    RANT: {"attack": 100, "rudeness": 300, "abuse": 50},
-    JAB: {"attack": 1000, "rudeness": 4500, "abuse": 10},
-    ATTACK: {"attack": 7500, "rudeness": 9000, "abuse": 200},
-    THREAT: {"attack": 8500, "rudeness": 9000, "abuse": 9500},
+    POLITE: {"attack": 20, "rudeness": 100, "abuse": 5, "toxicity": 100},
+    RANT: {"attack": 100, "rudeness": 300, "abuse": 50, "toxicity": 8000},
+    JAB: {"attack": 1000, "rudeness": 4500, "abuse": 10, "toxicity": 2000},
+    ATTACK: {"attack": 7500, "rudeness": 9000, "abuse": 200, "toxicity": 6000},
+    THREAT: {"attack": 8500, "rudeness": 9000, "abuse": 9500, "toxicity": 5000},
 }
 
 

@@ -14,7 +14,7 @@ from hackles.streams.reddit.synthetic import synthetic_day
 T0 = 1_700_000_000
 HASH = author_hash(b"test")
 CALM = "Thanks, that is a lovely idea."
-ANGRY = "You are a disgusting idiot and I hate you."
+ANGRY = "That airline is disgusting and I hate it. What a disgrace!"
 DAY = synthetic_day()
 TABLES = (
     "comments",
@@ -46,6 +46,7 @@ def post(id="t1", time=T0 - 60, title="A question", **more):
 
 
 def quarrel(thread="t1", time=T0, size=10, **more):
+    """It raises one angry alert. `tests.support.hostility.fight` raises a fight."""
     return [
         comment(f"{thread}q{n}", thread, time + n, ANGRY, author=f"synthetic_{n % 3}", **more)
         for n in range(size)

@@ -51,7 +51,8 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
         write_day(dump, end=SYSTEM_CLOCK.now() if kafka else None)
         click.echo(
             "A synthetic day in seven made-up communities and six languages. Most threads stay "
-            "calm; a few flare.\nNothing here is from Reddit, so the links lead nowhere.\n",
+            "calm. A few turn angry, and one has a fight in a single branch.\n"
+            "Nothing here is from Reddit, so the links lead nowhere.\n",
             err=True,
         )
         run_replay(Dumps([dump]), settings, None if kafka else _print_alert)
@@ -197,7 +198,8 @@ def _print_live_alert(alert: "Alert", title: str) -> None:
 def _print_alert(alert: "Alert", title: str) -> None:
     from tqdm import tqdm
 
-    what = "fight" if alert.kind == "fight" else f"angry, heat {alert.heat:.1f}"
+    anger = "shared anger" if alert.shared else "angry thread"
+    what = "fight" if alert.kind == "fight" else f"{anger}, heat {alert.heat:.1f}"
     heading = f"ALERT {moment(alert.at)}  {describe(alert.subreddit).display}  {what}"
     lines = [
         click.style(heading, fg="red" if alert.kind == "fight" else "yellow", bold=True),

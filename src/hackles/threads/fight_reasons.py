@@ -26,7 +26,7 @@ def _who(attacks: Sequence[HostileComment]) -> str:
     if len(attacks) == 1:
         return "One person has attacked another"
     if len(authors) == 1 and len(targets) == 1:
-        what = f"attacked another {len(attacks)} times"
+        what = "attacked another " + ("twice" if len(attacks) == 2 else f"{len(attacks)} times")
     elif len(authors) == 1:
         what = f"attacked {_number(len(targets))} others"
     elif authors & targets:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from operator import attrgetter
 
 from hackles.schemas.events import Kind
 from hackles.schemas.records import Entry
@@ -16,6 +17,7 @@ SUSPECT = 0.15
 """No exchange is a fight until a comment in it scores this for attack, however much it swears."""
 CHAIN_REACH = 3  # replies
 SAME_SITTING_SECONDS = 6 * 3600
+_SEVERITY = attrgetter("probability", "size")
 
 
 class Exchange:
@@ -86,11 +88,11 @@ class Fights:
         return exchange
 
     def _exchange_of(self, comment: HostileComment, above: Exchange | None) -> Exchange:
-        """The largest that it has a part in, so that quarrels which meet go on as one."""
+        """The worst that it has a part in, so that quarrels which meet go on as one."""
         found = [above, self._by_person.get(comment.author), self._by_person.get(comment.target)]
         if not comment.parent_id and self._at_poster:
             # Several who turn on the poster, one after another, are one exchange.
             last = self._at_poster.comments[-1]
             if not last.parent_id and comment.at - last.at <= SAME_SITTING_SECONDS:
                 found.append(self._at_poster)
-        return max(filter(None, found), key=lambda one: one.size, default=None) or Exchange()
+        return max(filter(None, found), key=_SEVERITY, default=None) or Exchange()

@@ -5,6 +5,7 @@ from math import log1p
 from typing import NamedTuple
 from zlib import crc32
 
+from hackles.schemas.emotions import UNIT
 from hackles.schemas.records import Entry
 
 FLOOR = 0.05
@@ -99,10 +100,9 @@ class Hostility:
         if comment.poster:
             self.add_post(comment)
         parent = self._parent_of(comment)
-        notice = comment.bot or comment.moderator
-        rudeness = 0.0 if notice else comment.score("rudeness") or 0.0
-        toxicity = 0.0 if notice else comment.score("toxicity") or 0.0
-        attack = (comment.score("attack") or 0.0) if rudeness >= FLOOR else 0.0
+        scores = {} if comment.bot or comment.moderator else comment.scores
+        attack, toxicity = scores.get("attack", 0) / UNIT, scores.get("toxicity", 0) / UNIT
+        rudeness = max(attack, scores.get("rudeness", 0) / UNIT)  # every attack is rude
         weight = (attack + rudeness) / 2 if rudeness >= FLOOR else 0.0
         chain = CHAIN_DECAY * parent.chain + weight
         link = _Link(comment.id, comment.author, chain, toxicity, parent.depth + 1)

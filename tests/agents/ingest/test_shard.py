@@ -87,7 +87,7 @@ def test_every_comment_is_stored_once_with_four_snapshots(new_store, replay, tol
         (id, horizon) for id in ids for horizon in (0, 5, 15, 60)
     ]
     assert sum(row["comments"] for row in tables["threads"]) == len(ids)
-    assert told == [(r["id"], r["title"]) for r in CYCLING if r.get("link_flair_text") == "flare"]
+    assert told == [(r["id"], r["title"]) for r in CYCLING if r.get("link_flair_text") == "outcry"]
 
 
 @pytest.mark.parametrize("after", [False, True], ids=["before", "after"])

@@ -10,6 +10,7 @@ from hackles.agents.alerting.titles import title_field, with_titles
 from hackles.formatting import counted, duration
 from hackles.schemas.communities import Describe
 from hackles.schemas.incidents import Incident, Message
+from hackles.schemas.records import incident_id
 
 LONGEST_TEXT = 1700  # with the subject, under Discord's 2,000, the lowest limit of the services
 
@@ -98,7 +99,7 @@ class MessageWriter(NamedTuple):
         message.alert_kind, message.attacks = incident.kind, len(incident.attack_ids)
         message.heat, message.link = incident.heat_now, incident.link
         message.console_link = f"{self.console}/thread/{thread}" if thread else self.console
-        if id_ != thread:
+        if id_ not in (thread, incident_id(thread, "fight", 1)):  # the page opens on those anyway
             message.console_link += f"?incident={quote(id_, safe='')}"
         message.subject += f" in {self.describe(incident.subreddit).display}"
         place = "The exchange" if incident.kind == "fight" else "The heated branch"

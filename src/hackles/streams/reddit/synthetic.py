@@ -65,10 +65,12 @@ def _thread(
     quarrel_from = len(bodies)
     if plot == "flare":
         bodies += rng.sample(lines["testy"], 3) + rng.sample(lines["angry"], 9)
-    parents = [f"t3_{thread_id}"]
+    elif plot == "outcry":
+        bodies += lines["outcry"]
+    parents, start = [f"t3_{thread_id}"], time
     for index, body in enumerate(bodies):
-        quarrelling = index >= quarrel_from
-        time += rng.randrange(40, 200 if quarrelling else 900)
+        quarrelling = index >= quarrel_from and plot == "flare"
+        time += rng.randrange(40, 200 if index >= quarrel_from else 900)
         comment_id = next(ids)
         yield common | {
             "id": comment_id,
@@ -79,3 +81,20 @@ def _thread(
             "body": body,
         }
         parents.append(f"t1_{comment_id}")
+    if plot == "fight":
+        place = common | {"link_id": parents[0]}
+        yield from _branch(place, lines["fight"], (start + time) // 2, ids)
+
+
+def _branch(place: Record, bodies: list[str], time: int, ids: Iterator[str]) -> Iterator[Record]:
+    """Two people who answer each other, two minutes apart."""
+    parent = place["link_id"]
+    for index, (body, comment_id) in enumerate(zip(bodies, ids, strict=False)):
+        yield place | {
+            "id": comment_id,
+            "parent_id": parent,
+            "author": f"synthetic_rival_{index % 2}",
+            "created_utc": time + 120 * index,
+            "body": body,
+        }
+        parent = f"t1_{comment_id}"
