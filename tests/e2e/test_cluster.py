@@ -11,6 +11,7 @@ from kafka import KafkaProducer, TopicPartition
 from kafka.admin import ConfigResource
 
 from hackles.schemas.events import Batch
+from hackles.streams.kafka.cluster import SESSION_SECONDS, Election
 from tests.support import kafka, pushing
 from tests.support.records import DAY, batches, comment, days, dump, eventually, post, quarrel, run
 from tests.support.stores import rows
@@ -22,7 +23,7 @@ COMMENTS = sum("body" in record for record in RECORDS)
 
 
 def tables(store):
-    """Heat rests on baselines, which depend on how far the other partitions have got."""
+    """Without heat: a worker that wakes after a replay has ended may store an outdated baseline."""
     return {
         name: [{k: v for k, v in row.items() if "heat" not in k} for row in rows(store, name)]
         for name in ("comments", "posts", "threads", "features", "forecasts")
@@ -33,7 +34,7 @@ class Feed:
     """Publishes `RECORDS` a part at a time, and compares the outcome with one process's."""
 
     def __init__(self, roles, clean):
-        self._roles, self._clean, self._left = roles, clean, batches(RECORDS, 100)
+        self._roles, self.clean, self._left = roles, clean, batches(RECORDS, 100)
 
     def send(self, count):
         for batch in self._left[:count]:
@@ -51,7 +52,7 @@ class Feed:
         self._roles.publisher.publish(Batch([], 0), "feed", end=True)
         eventually(lambda: self._roles.backlog() == 0)
         assert self._roles.stored() == COMMENTS
-        assert tables(self._roles.store) == tables(self._clean)
+        assert tables(self._roles.store) == tables(self.clean)
         assert self._roles.store.checkpoints() == []
 
 
@@ -76,7 +77,9 @@ def test_a_worker_is_killed_in_mid_batch_and_a_poison_message_comes(roles, feed)
     feed.finish()
     assert len(rows(roles.store, "dead-letters")) == 3
     told = {json.loads(message.value)["thread_id"] for message in roles.messages("alerts")}
-    assert told == {row["thread_id"] for row in rows(roles.store, "alerts")} != set()
+    assert told >= {row["thread_id"] for row in rows(roles.store, "alerts")} != set()
+    for name in ("alerts", "threads", "features"):
+        assert rows(roles.store, name) == rows(feed.clean, name)
     assert (second.get("/health")[0], second.metric("hackles_items_total") > 0) == (200, True)
     second.stop()
 
@@ -219,6 +222,18 @@ def test_a_second_keeper_stands_by_and_takes_over(roles, tmp_path):
     learnt(records)
     assert standby.get("/health")[0] == 200
     standby.stop()
+
+
+def test_a_keeper_that_kafka_has_not_confirmed_stops_leading_before_another_can(roles, own_broker):
+    with closing(Election(roles.cluster)) as election:
+        eventually(lambda: election.stand(0.5) or election.term())
+        own_broker.process.send_signal(signal.SIGSTOP)
+        try:
+            eventually(lambda: election.stand(0.5) or not election.term())
+            assert election.silence() < SESSION_SECONDS
+        finally:
+            own_broker.process.send_signal(signal.SIGCONT)
+        eventually(lambda: election.stand(0.5) or election.term())
 
 
 def test_a_changed_partition_count_is_refused(roles):

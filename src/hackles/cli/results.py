@@ -68,7 +68,7 @@ def status(as_json: bool, **flags: Any) -> None:
 
     with reader("status", flags) as read:
         (report,), subreddits, models, gaps = (
-            rows(read(name)) for name in ("totals", "subreddits", "models", "gaps")
+            rows(read(name)) for name in ("totals", "subreddits", "models", "gap-reasons")
         )
         report |= rows(read("feed", shard=""))[0]
         report["jobs"], report["polls"] = rows(read("jobs")), rows(read("polls"))
@@ -96,7 +96,7 @@ def _describe(report: dict[str, Any]) -> list[str]:
     for gap in report["gaps"][-5:]:
         lines.append(
             f"        {describe(gap['subreddit']).display if gap['subreddit'] else 'all'}: "
-            f"{moment(gap['start'])} to {moment(gap['end'])}"
+            f"{moment(gap['start'])} to {moment(gap['end'])}, {gap['reason']}"
         )
     for model in report["models"]:
         lines.append(f"Model   {model['name']} scored {counted(model['comments'], 'comment')}")
