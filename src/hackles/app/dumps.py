@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from hackles.app.history import History
 from hackles.app.settings import Settings
 from hackles.app.slices import require_subreddits
+from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.schemas.slices import EVERYTHING, Slice
@@ -26,6 +28,8 @@ class Dumps(NamedTuple):
     part: Slice = EVERYTHING
     columns: Mapping[str, str] | None = None
     """The column that a user says holds a field."""
+    site: str | None = None
+    """Where the files came from, if they are saved replies of a site other than Reddit."""
 
 
 class Replayed(NamedTuple):
@@ -43,9 +47,17 @@ def sort_dumps(
     hash_author = author_hash(settings.folder.secret())
     outcome, damage = partial(archived_outcome, delay=settings.label_seconds), []
     reading = Reading(dumps.part, dumps.columns)
-    for path in dumps.paths:
+    history = History(reading, settings, SYSTEM_CLOCK)
+    addresses = [path for path in dumps.paths if isinstance(path, str) and "://" in path]
+    files = [path for path in dumps.paths if path not in addresses]
+    inputs = [history.fetched(address, dumps.part.since) for address in addresses]
+    if dumps.site and files:
+        inputs.append(history.saved(list(map(str, files)), dumps.site))
+    else:
+        inputs += (read_dump(path, hash_author, reading, outcome) for path in files)
+    for records in inputs:
         try:
-            sorter.add(read_dump(path, hash_author, reading, outcome))
+            sorter.add(records)
         except DamagedFileError as error:
             damage.append(error)
     if not damage:  # or what was asked for may be in the part that could not be read

@@ -12,7 +12,7 @@ from hackles.clock import SYSTEM_CLOCK
 
 
 @click.command()
-@click.argument("files", metavar="[FILE]...", nargs=-1, type=options.DUMP)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=inputs.HISTORY)
 @click.option(
     "--out",
     metavar="DIR",
@@ -22,6 +22,7 @@ from hackles.clock import SYSTEM_CLOCK
 )
 @inputs.part
 @inputs.column
+@inputs.site
 @click.option(
     "--min-comments",
     type=click.IntRange(1),

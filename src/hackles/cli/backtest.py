@@ -21,9 +21,10 @@ The paper's models learnt from other threads of these files, later ones included
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
+@click.argument("files", metavar="FILE|ADDRESS...", nargs=-1, required=True, type=inputs.HISTORY)
 @inputs.part
 @inputs.column
+@inputs.site
 @options.as_json
 @click.option(
     "--page",
@@ -53,6 +54,9 @@ def backtest(
 
     It counts the messages a day at each sensitivity, and writes a page of the alerts. If the
     files have Reddit's controversial flag, it measures the forecasts too.
+
+    Given the ADDRESS of a Lemmy community or a Discourse forum, it fetches the last week, or all
+    from --since on.
     """
     from tempfile import TemporaryDirectory
 

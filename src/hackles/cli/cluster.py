@@ -18,11 +18,11 @@ def role(command: options.Command) -> options.Command:
 
 
 @click.command()
-@click.argument("subreddits", metavar="[SUBREDDIT]...", nargs=-1)
+@click.argument("subreddits", metavar="[COMMUNITY]...", nargs=-1)
 @click.option("--data", metavar="DIR", help="Folder for the listener's place and secret.")
 @role
 def listen(subreddits: tuple[str, ...], **flags: Any) -> None:
-    """Publish subreddits' new comments to Kafka: polled from Reddit, pushed by a feed, or both."""
+    """Publish communities' new comments to Kafka: polled, pushed by a feed, or both."""
     with suppress(KeyboardInterrupt):
         from hackles.app import publish
         from hackles.app.settings import load_settings

@@ -98,11 +98,12 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     starter = read_card()["name"]
     with reader("models", flags) as read:
         runs, online = (rows(read(name, starter=starter)) for name in ("retrainings", "online"))
+        accuracy = rows(read("accuracy"))
     in_use = next((run["version"] for run in reversed(runs) if run["promoted"]), 0)
     in_use *= load_settings(**flags).learn
     if as_json:
         report = {"starter": starter, "in_use": in_use, "retrainings": runs, "online": online}
-        click.echo(json.dumps(report))
+        click.echo(json.dumps(report | {"accuracy": accuracy}))
         return
     click.echo(f"In use: version {in_use}. Version 0 is {starter} alone.")
     if runs:
@@ -121,6 +122,21 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
             for o in online
         )
         click.echo("\n" + table(head, cells))
+    if accuracy:
+        click.echo("\n" + _accuracy_table(accuracy))
+
+
+def _accuracy_table(communities: Iterable[dict[str, Any]]) -> str:
+    head = "Accuracy at 60 minutes", "Labels", "Controversial", "Forecast to be", "ROC-AUC"
+    cells = (
+        (
+            *(describe(one["subreddit"]).display, one["labels"], one["controversial"]),
+            f"{one['expected']:.0f}",
+            "too little data" if one["auc"] is None else figure(one["auc"]),
+        )
+        for one in communities
+    )
+    return table(head, cells)
 
 
 def retrainings_table(runs: Iterable[dict[str, Any]]) -> str:

@@ -21,7 +21,7 @@ from hackles.schemas.errors import HacklesError
 def forget(targets: tuple[str, ...], text_only: bool, **flags: Any) -> None:
     """Erase all that is stored of comments, threads or subreddits. It cannot be undone.
 
-    TARGET is t1_ID for a comment, t3_ID for a thread, r/NAME, or an address on Reddit.
+    TARGET is t1_ID for a comment, t3_ID for a thread, r/NAME, or an address on any site.
     What is forgotten is not stored again if a file or a feed brings it back.
     """
     from hackles.app.platforms import target_name
@@ -36,7 +36,7 @@ def forget(targets: tuple[str, ...], text_only: bool, **flags: Any) -> None:
         if not (name := target_name(target.strip(), kind)):
             raise HacklesError(
                 f"{plain(target)!r} is not {f'a {kind}' if kind else 'clear'}. Write t1_ID for a "
-                "comment, t3_ID for a thread, r/NAME for a subreddit, or an address on Reddit."
+                "comment, t3_ID for a thread, r/NAME for a subreddit, or its address."
             )
         names[name] = plain(target)
     with reader("forget", flags) as ask:

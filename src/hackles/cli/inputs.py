@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from hackles.app.dumps import Dumps
 
 
+class FileOrAddress(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if "://" in str(value) else super().convert(value, param, ctx)
+
+
+HISTORY = FileOrAddress(exists=True, allow_dash=True)
+
+
 def _pairs(context: click.Context, option: click.Parameter, typed: Iterable[str]) -> dict[str, str]:
     pairs = [one.partition("=") for one in typed]
     if not all(field and name for field, _, name in pairs):
@@ -30,6 +38,9 @@ column = click.option(
     multiple=True,
     callback=_pairs,
     help="Which column holds a field, such as body=Content. Repeatable.",
+)
+site = click.option(
+    "--site", metavar="URL", help="The Lemmy or Discourse site whose saved replies the files hold."
 )
 form = click.option(
     "--format", "form", type=click.Choice(["jsonl", "csv", "excel", "parquet"]), default="jsonl"
@@ -52,10 +63,10 @@ def pop_slice(flags: dict[str, Any]) -> Slice:
 
 
 def pop_dumps(files: Sequence[str], flags: dict[str, Any]) -> "Dumps":
-    """Takes the options of `part` and `column` out of `flags`."""
+    """Takes the options of `part`, `column` and `site` out of `flags`."""
     from hackles.app.dumps import Dumps
 
-    return Dumps(files, pop_slice(flags), flags.pop("columns"))
+    return Dumps(files, pop_slice(flags), flags.pop("columns"), flags.pop("site"))
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:

@@ -79,7 +79,7 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
 
 
 @click.command()
-@click.argument("subreddits", metavar="[SUBREDDIT]...", nargs=-1)
+@click.argument("subreddits", metavar="[COMMUNITY]...", nargs=-1)
 @options.store
 @options.console
 @options.model
@@ -87,10 +87,11 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
 @options.learn
 @options.config
 def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
-    """Monitor subreddits live, with alerts and the console.
+    """Monitor communities live, with alerts and the console.
 
-    With no SUBREDDIT, it takes those in the settings. It polls Reddit, and with the setting
-    `push_token` it takes what a feed sends over HTTP.
+    COMMUNITY is a subreddit, or the address of a Lemmy community or of a Discourse forum or
+    category. With none, it takes those in the settings. With the setting `push_token`, it also
+    takes what a feed sends over HTTP.
     """
     from hackles.app import watch as runner
     from hackles.app.settings import load_settings
@@ -103,9 +104,10 @@ def watch(subreddits: tuple[str, ...], **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.DUMP)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=inputs.HISTORY)
 @inputs.part
 @inputs.column
+@inputs.site
 @click.option("--notify", is_flag=True, help="Send its alerts by the routes in the settings.")
 @options.store
 @options.publish
@@ -187,7 +189,7 @@ def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
         return names
     if settings.push_token:
         return []
-    raise click.UsageError("Name a subreddit, or run `hackles init`.")
+    raise click.UsageError("Name a subreddit or a community's address, or run `hackles init`.")
 
 
 def _print_live_alert(alert: "Alert", title: str) -> None:

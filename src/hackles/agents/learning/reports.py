@@ -6,6 +6,7 @@ from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
 from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT
 
+FEWEST_FLAGS = 20  # for a community's ROC-AUC to be shown
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
 _MODEL = """concat(
     toString(starter), if(version > 0, concat('+lightgbm-', toString(version)), ''),
@@ -75,6 +76,14 @@ REPORTS = {
             SELECT starter, subreddit, max(at) FROM online_states
             WHERE starter = {starter:String} GROUP BY starter, subreddit
         ) ORDER BY labels DESC, subreddit""",
+    "accuracy": f"""
+        SELECT subreddit, sum(a.labels) AS labels, sum(a.controversial) AS controversial,
+            round(sum(a.expected), 1) AS expected, if(
+                controversial < {FEWEST_FLAGS}, NULL,
+                round(avgWeightedIf(a.auc, a.controversial, isFinite(a.auc)), 3)
+            ) AS auc
+        FROM accuracy AS a FINAL WHERE horizon = {HORIZONS[-1]} AND model = 'river'
+        GROUP BY subreddit ORDER BY labels DESC, subreddit""",
     "heats": "SELECT id, heat FROM snapshots FINAL WHERE may_alert",
     "post-marks": f"""
         SELECT thread_id, subreddit, flair, stickied, bot, moderator
