@@ -227,12 +227,12 @@ def test_a_second_keeper_stands_by_and_takes_over(roles, tmp_path):
 def test_a_keeper_that_kafka_has_not_confirmed_stops_leading_before_another_can(roles, own_broker):
     with closing(Election(roles.cluster)) as election:
         eventually(lambda: election.stand(0.5) or election.term())
-        own_broker.process.send_signal(signal.SIGSTOP)
+        own_broker.send_signal(signal.SIGSTOP)
         try:
             eventually(lambda: election.stand(0.5) or not election.term())
             assert election.silence() < SESSION_SECONDS
         finally:
-            own_broker.process.send_signal(signal.SIGCONT)
+            own_broker.send_signal(signal.SIGCONT)
         eventually(lambda: election.stand(0.5) or election.term())
 
 

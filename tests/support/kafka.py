@@ -77,6 +77,9 @@ class Broker:
 
         eventually(started)
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
     def close(self):
         if self._process:
             self._process.kill()

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
-from hackles.agents.ingest.shard import Announce, Shard
+from hackles.agents.ingest.results import Announce
+from hackles.agents.ingest.shard import Shard
 from hackles.agents.ingest.updates import UpdateHandler
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.store import Learning

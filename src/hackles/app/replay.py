@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from hackles.agents.ingest.shard import Announce
+from hackles.agents.ingest.results import Announce
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.agents.learning.job import LearningJob
 from hackles.app.dumps import Dumps, Replayed, sort_dumps, sorted_batches

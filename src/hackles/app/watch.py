@@ -5,7 +5,8 @@ import logging
 from collections.abc import Sequence
 
 from hackles.agents.alerting.notices import DOWN_SECONDS
-from hackles.agents.ingest.shard import Announce, Shard
+from hackles.agents.ingest.results import Announce
+from hackles.agents.ingest.shard import Shard
 from hackles.agents.job import Job
 from hackles.agents.learning.forecaster import Forecaster
 from hackles.app.alerts import Routing

@@ -18,7 +18,7 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.slices import Slice
 
 if TYPE_CHECKING:
-    from hackles.agents.ingest.shard import Announce
+    from hackles.agents.ingest.results import Announce
     from hackles.app.dumps import Dumps, Replayed
     from hackles.app.settings import Settings
     from hackles.schemas.records import Alert

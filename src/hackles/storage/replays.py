@@ -4,11 +4,11 @@ from collections.abc import Collection
 from typing import Any
 
 from hackles.schemas.records import Checkpoint
-from hackles.storage.database import Database, parts
+from hackles.storage.rewrites import Rewriter
 from hackles.storage.sql import LIVE, VALUES
 
 
-class ReplayedRows(Database):
+class ReplayedRows(Rewriter):
     def span(self, checkpoint: Checkpoint) -> tuple[int, int]:
         """The first and last time of its entries. In a cluster, the cursor names the replay."""
         sql = """
@@ -47,10 +47,5 @@ class ReplayedRows(Database):
     def withdraw_alerts(self, thread_ids: Collection[str]) -> None:
         """Deletes their replayed alerts, and the course of those fights."""
         sql = f"SELECT incident_id FROM alerts FINAL WHERE NOT live AND thread_id IN {VALUES}"
-        for part in parts(id_ for (id_,) in self._query_each(sql, thread_ids)):
-            for table in ("fight_updates", "alerts"):
-                self._command(
-                    f"ALTER TABLE {table} DELETE WHERE incident_id IN {VALUES} "
-                    "SETTINGS mutations_sync = 2",
-                    values=part,
-                )
+        ids = [id_ for (id_,) in self._query_each(sql, thread_ids)]
+        self._delete(("fight_updates", "alerts"), "incident_id", ids)

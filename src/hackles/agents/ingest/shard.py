@@ -4,9 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from hackles.agents.alerting.thresholds import AlertThresholds
@@ -15,6 +14,7 @@ from hackles.agents.ingest.edits import EditHandler
 from hackles.agents.ingest.held import HeldSnapshots
 from hackles.agents.ingest.progress import ProgressMeter
 from hackles.agents.ingest.restamping import Restamper
+from hackles.agents.ingest.results import Announce, ResultWriter
 from hackles.agents.ingest.store import CanonicalNames
 from hackles.agents.ingest.tombstones import TombstoneFilter
 from hackles.agents.ingest.updates import UpdateHandler
@@ -24,19 +24,13 @@ from hackles.formatting import counted, duration
 from hackles.models.forecast.text_features import Reading, TextReader
 from hackles.schemas.communities import Describe
 from hackles.schemas.events import Batch, Event, Order, count_kinds
-from hackles.schemas.inputs import VERSION as INPUT_VERSION
-from hackles.schemas.policy import Post
-from hackles.schemas.records import Alert, Checkpoint, Entry, identity
+from hackles.schemas.records import Checkpoint, Entry, identity
 from hackles.storage.database import parts
 from hackles.storage.journal import Store
-from hackles.storage.replays import ReplayedRows
-from hackles.threads import features
 from hackles.threads.engine import FOREVER, Engine
 from hackles.threads.thread import START
 
 log = logging.getLogger(__name__)
-Announce = Callable[[Alert, str], None]
-"""Told of each alert, with its thread's title."""
 CLOCK_ERROR_SECONDS = 60
 RESTAMPED_AT_ONCE = 500  # threads
 _version = attrgetter("thread_id", "kind", "id", "revision")
@@ -73,24 +67,20 @@ class Shard:
     ) -> None:
         self.checkpoint, self._shared = checkpoint, shared
         self._progress = ProgressMeter(store)
-        self._announced: set[str] = set()
-        """Alerts that were withdrawn to be raised anew."""
         self.counts: Counter[str] = Counter()
-        self._store, self._reader, self._forecaster = store, reader, forecaster
-        self._announce = announce
+        self._store, self._reader = store, reader
+        self._results = ResultWriter(
+            store, forecaster, thresholds.policies, announce, checkpoint.live, shared
+        )
         self._enricher = BaselineEnricher(store, reader.scorer, shared)
         self._engine = Engine(forecaster.starter_probabilities, thresholds.rules(describe))
         self._names = CanonicalNames(store.client, store.clock)
-        self._thresholds, self._handler, self._tombstones = (
-            thresholds,
-            handler,
-            TombstoneFilter(Erasures(store.client, store.clock)),
-        )
+        self._thresholds, self._handler = thresholds, handler
+        self._tombstones = TombstoneFilter(Erasures(store.client, store.clock))
         self._text_seconds = text_seconds if checkpoint.live else 0
         self._edits = EditHandler(
             store, reader, self._enricher, self._tombstones, handler, text_seconds
         )
-        self._replayed = ReplayedRows(store.client, store.clock)
         self._held = HeldSnapshots(checkpoint.held_from and checkpoint.held_from - 1)
         thresholds.refresh()
         if checkpoint.batch:
@@ -148,9 +138,7 @@ class Shard:
         if stale := restamper.stale_threads():
             log.info("Earlier comments have come since: redoing %s", counted(len(stale), "thread"))
         for part in parts(stale, most=RESTAMPED_AT_ONCE):
-            alerts = self._store.alerts(part).values()
-            self._announced = {alert.incident_id for of_thread in alerts for alert in of_thread}
-            self._replayed.withdraw_alerts(part)
+            self._results.withdraw_alerts(part)
             entries = restamper.restamped(e for _, own in self._store.entries(part) for e in own)
             self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
             self._load(dict.fromkeys(part, START))
@@ -161,9 +149,8 @@ class Shard:
         # 1. Set bad records and labels aside, and drop events already seen.
         self._store.require_room()
         self._names.apply([*batch.events, *batch.labels])
-        self._store.add_dead_letters(
-            batch.dead_letters, self.checkpoint.shard * self.checkpoint.live
-        )
+        feed = self.checkpoint.shard if self.checkpoint.live else ""
+        self._store.add_dead_letters(batch.dead_letters, feed)
         self._store.add_labels(self._tombstones.labels(batch.labels))
         seen = self._store.known(batch.events)
         seen.update(map(identity, uncommitted))
@@ -184,10 +171,8 @@ class Shard:
         self._follow_clock_back(batch.tick)
         if batch.tick:
             self._held.follow(batch.watermarks)
-        reading, passed = (
-            read(),
-            self._tombstones.events(scored),
-        )  # as late as can be: scoring takes time
+        reading = read()
+        passed = self._tombstones.events(scored)  # as late as can be: scoring takes time
         events = [event for event in passed if event]
         self.counts["forgotten"] += len(scored) - len(events)
         rows = [row for row, event in enumerate(passed) if event]
@@ -254,53 +239,13 @@ class Shard:
         self._thresholds.refresh()
         for output in self._engine.run(until, live):
             if snapshots := self._held.sift(output.snapshots):
-                self._forecast(snapshots, forecasts)
+                self._results.add_snapshots(snapshots, forecasts)
             self._store.add_summaries(output.threads)
             if output.alerts:
-                self._raise(output.alerts)
+                self.counts["alerts"] += self._results.raise_alerts(output.alerts)
             self._store.add_fight_updates(output.fight_updates)
         if snapshots := self._held.release(until):
-            self._forecast(snapshots, forecasts)
-
-    def _forecast(self, snapshots: list[features.Snapshot], forecasts: bool) -> None:
-        def column(*names: str) -> dict[str, Any]:
-            return {name: list(map(attrgetter(name), snapshots)) for name in names}
-
-        live, size = self.checkpoint.live, len(snapshots)
-        keys = column("id", "horizon", "at")
-        keys["precedence"] = self._store.precedence(np.array([s.entries for s in snapshots]), live)
-        thread, created = column("thread_id"), column("created_utc")
-        described = {"feature_version": np.full(size, features.VERSION)}
-        self._store.add_snapshots(keys | thread | described | features.feature_columns(snapshots))
-        if not forecasts:
-            return
-        # Inputs go first: in a sparse replay, a comment's label may be due within its own batch.
-        inputs = features.input_matrix(snapshots)
-        self._store.add_inputs(
-            keys | created | {"input_version": np.full(size, INPUT_VERSION), "inputs": inputs}
-        )
-        keys |= thread | created | column("subreddit") | {"live": np.full(size, live)}
-        self._store.add_forecasts(keys | self._forecaster.forecast(snapshots, inputs))
-
-    def _raise(self, alerts: list[Alert]) -> None:
-        thread_ids = [alert.thread_id for alert in alerts]
-        stored = self._store.alerts(thread_ids).values()
-        told = {alert.incident_id for of_thread in stored for alert in of_thread}
-        posts = dict.fromkeys(thread_ids, Post()) | self._store.posts(thread_ids)
-        policy = self._thresholds.policies.of
-        exempt = {a.thread_id for a in alerts if policy(a.subreddit).exempts(posts[a.thread_id])}
-        alerts = [alert for alert in alerts if alert.thread_id not in exempt]
-        if not self.checkpoint.live:  # the post may have come in a later file than the comments
-            self._replayed.withdraw_alerts(exempt)
-        # A kill between storing and announcing: a person is spared a repeat, a topic a loss.
-        if not self._shared:
-            self._store.add_alerts(alerts, self.checkpoint.live)
-        for alert in alerts:
-            if alert.incident_id not in told and alert.incident_id not in self._announced:
-                self.counts["alerts"] += 1
-                self._announce(alert, posts[alert.thread_id].title)
-        if self._shared:
-            self._store.add_alerts(alerts, self.checkpoint.live)
+            self._results.add_snapshots(snapshots, forecasts)
 
     def _save(self, **changes: object) -> None:
         self.checkpoint = replace(self.checkpoint, batch=self.checkpoint.batch + 1, **changes)

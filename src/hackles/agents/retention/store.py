@@ -1,22 +1,14 @@
-"""Erases texts, and forgets rows, down to the files on disk.
-
-A rewrite names its rows by their ids. With a subquery in it, it may fail on the embedded engine,
-and then holds up every later one. No text is ever part of a statement, which a server may log.
-"""
+"""Erases texts, and forgets rows, down to the files on disk."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
 
-from clickhouse_connect.driver import Client
 from msgspec.structs import astuple
 
-from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.erasure import AUTHOR, COMMENT, EDITED, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
 from hackles.storage import sql
-from hackles.storage.database import Database, parts
-from hackles.storage.folder import Folder
+from hackles.storage.rewrites import Rewriter
 from hackles.storage.sql import LIVE, VALUES
 
 SETTLE_SECONDS = 60
@@ -40,17 +32,7 @@ _FROM_A_FEED = "(subreddit != '' OR match(source, '^(push|.*:[0-9]+/[0-9]+):'))"
 _SWEPT = "(SELECT max(sequence) FROM erasures WHERE NOT whole AND name = '')"
 
 
-class Erasures(Database):
-    def __init__(
-        self, client: Client, clock: Clock = SYSTEM_CLOCK, folder: Folder | None = None
-    ) -> None:
-        """`folder` is that of an embedded store."""
-        super().__init__(client, clock)
-        self._folder = folder
-        self._rewritten: set[str] = set()
-        self._leftovers = {"texts", "cases", "journal"}
-        """Where a process that was killed just after a rewrite may have left the old parts."""
-
+class Erasures(Rewriter):
     def order(self, erasures: Sequence[Erasure]) -> None:
         """They queue behind all earlier orders, whatever the clock says."""
         if erasures:
@@ -254,43 +236,3 @@ class Erasures(Database):
             "thread_summaries", "DELETE", f"{mine} AND entries > {most}", thread=thread_id
         )
         keep()  # a merge may have dropped it for the longer one meanwhile
-
-    def _delete(self, tables: Iterable[str], column: str, values: Collection[str]) -> None:
-        for table in tables:
-            self._each(table, "DELETE", f"{column} IN {VALUES}", values)
-
-    def _each(self, table: str, change: str, where: str, values: Collection[str]) -> None:
-        """ClickHouse carries out the rewrites that are waiting in one pass."""
-        found = [part for part in parts(values) if self._has(table, where, values=part)]
-        for part in found:
-            self._alter(table, change, where, wait=part is found[-1], values=part)
-
-    def _rewrite(self, table: str, change: str, where: str, **parameters: Any) -> None:
-        if self._has(table, where, **parameters):
-            self._alter(table, change, where, wait=True, **parameters)
-
-    def _has(self, table: str, where: str, **parameters: Any) -> bool:
-        return bool(self._query(f"SELECT 1 FROM {table} WHERE {where} LIMIT 1", **parameters))
-
-    def _alter(self, table: str, change: str, where: str, wait: bool, **parameters: Any) -> None:
-        if self._folder:  # without room for a copy, ClickHouse would wait for ever
-            largest = (
-                "SELECT max(bytes_on_disk) FROM system.parts WHERE active AND table = {t:String}"
-            )
-            self._folder.require_room(2**21 + self._query(largest, t=table)[0][0] * 5 // 4)
-        sql = f"ALTER TABLE {table} {change} WHERE {where} SETTINGS mutations_sync = {2 * wait}"
-        self._command(sql, **parameters)
-        self._rewritten.add(table)
-
-    def _drop_old_parts(self) -> None:
-        """Dropping a partition, even one that is not there, makes ClickHouse delete them now.
-
-        Left alone it takes minutes, which a short command does not have.
-        """
-        if self._rewritten:
-            self.clock.sleep(
-                0.05
-            )  # a rewrite reports that it is done before it lets go of its parts
-        self._rewritten, self._leftovers = self._rewritten | self._leftovers, set()
-        while self._rewritten:
-            self._command(f"ALTER TABLE {self._rewritten.pop()} DROP PARTITION ID 'none'")

@@ -28,7 +28,7 @@ class Sorter:
             CREATE TABLE labels (label);
             CREATE TABLE updates (updates);
             CREATE TABLE events (
-                at, kind, id, has_text, event, PRIMARY KEY (at, kind, id, has_text)
+                at, kind, id, has_text, thread, event, PRIMARY KEY (at, kind, id, has_text, thread)
             ) WITHOUT ROWID
             """
         )
@@ -50,7 +50,8 @@ class Sorter:
                 # Of two copies of an item, a deleted one comes first, and so is the one stored.
                 key = record.at, int(record.kind), record.id, int(record.state == "present")
                 cursor.execute(
-                    "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", (*key, _encode(record))
+                    "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)",
+                    (*key, record.thread_id, _encode(record)),
                 )
                 self.size += cursor.rowcount
                 self.repeats += 1 - cursor.rowcount
@@ -63,7 +64,7 @@ class Sorter:
     def events(self) -> Iterator[list[Event]]:
         batch, size, posts = [], 0, 0
         for (packed,) in self._db.execute(
-            "SELECT event FROM events ORDER BY at, kind, id, has_text"
+            "SELECT event FROM events ORDER BY at, kind, id, has_text, thread"
         ):
             batch.append(_decode(packed))
             size += len(packed)
