@@ -69,7 +69,8 @@ def fine_tune(given: material.Material, base: Path, step: Steps, work: Path, out
 
     def label() -> dict[str, Matrix]:
         teacher = teachers.train_attack_teacher(comments, given.synthetic(), work)
-        return teachers.label_suspects(comments, suspicion, teacher, student)
+        suspects = teachers.label_suspects(comments, suspicion, teacher, student)
+        return suspects | teachers.label_public(given.folders.hostility, teacher)
 
     play_round(1)
     short = material.short_comments(comments, suspicion)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from hackles.models.finetuning.comments import Comments
-from hackles.models.finetuning.datasets import TRUTH
+from hackles.models.finetuning.datasets import TRUTH, public
 from hackles.models.finetuning.network import GROUPS, FineTuned
 from hackles.models.text.markdown import own_words
 from hackles.models.text.recipe.corpora import Labelled
@@ -27,6 +27,7 @@ HARMLESS_EXAMPLES = 10_000
 SYNTHETIC_EXAMPLES = 2_000
 SUSPECTS = 24_000
 LONGEST_SUSPECT = 400  # characters
+LONGEST_PUBLIC = 280
 SAMPLED = 0.12  # of the harmless comments in whole threads
 
 
@@ -112,6 +113,18 @@ def label_suspects(
         for truth in comments.truth(known).T
     ]
     return dict(zip(comments.texts[wanted], expit(np.array(logits, np.float32).T), strict=True))
+
+
+def label_public(folder: Path, teacher: Teacher) -> dict[str, Matrix]:
+    """The same three scores for public sets' toxic texts, which do not say at whom they aim.
+
+    They hold far more attacks than all the unlabelled Reddit comments do.
+    """
+    texts = [record["text"] for record in public(folder, "civil-comments")]
+    texts += [record["toxic"] for record in public(folder, "paradetox")[::2]]
+    texts += [record["texts"][-1] for record in public(folder, "before-name-calling")]
+    texts = [text for text in map(own_words, texts) if len(text) < LONGEST_PUBLIC]
+    return dict(zip(texts, teacher.read(texts)[0].sigmoid().numpy(), strict=True))
 
 
 def _evidence(comments: Comments, rows: Whole, teacher: Teacher, student: FineTuned) -> Matrix:
