@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,7 +47,10 @@ class ScreeningJob(Job):
         from hackles.screening.job import Screener
 
         _give_way()
-        settings, downloader = self._settings, open_downloader(self._settings)
+        settings, downloader = (
+            self._settings,
+            open_downloader(self._settings, self._scope.subreddits),
+        )
         folders = model_folders(self._policies, self._scope)
         screens = {folder: load_screen(folder) for folder in folders}
         log.info("Screening image posts with the model in %s", ", ".join(folders))
@@ -60,12 +64,13 @@ def model_folders(policies: Policies, scope: Scope) -> set[str]:
     return {policy.screen_model for policy in in_scope} - {""}
 
 
-def open_downloader(settings: Settings) -> "Downloader":
+def open_downloader(settings: Settings, communities: Collection[str]) -> "Downloader":
     from hackles.screening.downloads import Downloader
     from hackles.screening.model.pictures import LARGEST_BYTES
 
     return Downloader(
-        [*image_hosts(settings.policies().own), *settings.screen_hosts], LARGEST_BYTES
+        [*image_hosts(communities or settings.policies().own), *settings.screen_hosts],
+        LARGEST_BYTES,
     )
 
 

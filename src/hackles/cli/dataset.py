@@ -38,5 +38,5 @@ def dataset(out: Path, **flags: Any) -> None:
 
     flags["subreddit"] = community_name(flags["subreddit"])
     recipe = Recipe(*(flags.pop(name) for name in Recipe._fields))
-    downloader = open_downloader(load_settings(**flags))
+    downloader = open_downloader(load_settings(**flags), [recipe.subreddit])
     build(reader("screen dataset", flags), downloader, recipe, out, click.echo)
