@@ -57,6 +57,12 @@ class HostileComment(NamedTuple):
         return self.features.attack
 
     @property
+    def certainty(self) -> float:
+        """How surely it is hostile. Deep in a chain, harsh words are aimed at somebody there."""
+        own = self.features
+        return own.attack + own.rudeness + own.toxicity + own.depth / 2
+
+    @property
     def is_attack(self) -> bool:
         return self.attack >= ATTACK
 
