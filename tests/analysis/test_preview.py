@@ -7,6 +7,7 @@ import pytest
 from hackles.analysis.preview.simulation import simulate
 from hackles.app.platforms import describe
 from hackles.app.stores import REPORTS
+from hackles.cli.forecasts import explained, forecast_text
 from hackles.cli.preview import preview
 from hackles.storage.exports import read_report
 from tests.support.hostility import ATTACK, RANT, fight, give_scores
@@ -44,3 +45,11 @@ def test_the_page_shows_each_exchange_as_text(store, tmp_path):
     section = page[page.index('<section class="normal"') : page.index('<section class="high"')]
     assert (section.count(ATTACK), section.count("The alert comes here")) == (10, 4)
     assert (section.count("&lt;script&gt;"), "<script" in page) == (2, False)
+
+
+def test_explain_tells_a_comments_hostility_and_its_fight_as_it_stands(store):
+    read = partial(read_report, REPORTS, store.client)
+    attack, calm = (forecast_text(row) for row in explained(read, ["af0", "r0"], None, 1))
+    assert "attack 0.75" in attack
+    assert "It is part of a fight: Two people have traded 4 attacks" in attack
+    assert ("fight" in calm, "Hostility" in calm) == (False, False)

@@ -18,6 +18,7 @@ from hackles.agents.alerting.poll_health import REPORTS as POLL_REPORTS
 from hackles.agents.learning.reports import REPORTS as FORECAST_REPORTS
 from hackles.agents.retention.store import Erasures
 from hackles.agents.states import REPORTS as JOB_REPORTS
+from hackles.analysis.explain_hostility import REPORTS as HOSTILITY_REPORTS
 from hackles.analysis.preview.store import REPORTS as PREVIEW_REPORTS
 from hackles.app.settings import Settings
 from hackles.clock import SYSTEM_CLOCK, Clock
@@ -45,6 +46,7 @@ REPORTS = (
     | POLL_REPORTS
     | JOB_REPORTS
     | PREVIEW_REPORTS
+    | HOSTILITY_REPORTS
 )
 
 

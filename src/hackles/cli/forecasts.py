@@ -30,15 +30,17 @@ _SHOWN = ("id", "thread_id", "subreddit", "horizon", "at", "probability", "model
 def explain(
     comments: tuple[str, ...], horizon: int | None, top: int, as_json: bool, **flags: Any
 ) -> None:
-    """Say why comments are forecast to be controversial.
+    """Say why comments are forecast to be controversial, and if they are part of a fight.
 
     COMMENT is a comment's id or address. With none, it explains the --top highest forecasts.
     """
+    from hackles.analysis.explain_hostility import FIELDS
+
     ids = list(dict.fromkeys(map(_comment_id, comments)))
     with reader("explain", flags) as read:
         found = list(explained(read, ids, horizon, top))
     for forecast in found:
-        shown = {name: forecast[name] for name in (*_SHOWN, "reasons")}
+        shown = {name: forecast[name] for name in (*_SHOWN, "reasons", *FIELDS)}
         click.echo(json.dumps(shown) if as_json else forecast_text(forecast))
     if missing := set(ids) - {forecast["id"] for forecast in found}:
         raise HacklesError(f"The store has no such forecast for {', '.join(sorted(missing))}.")
@@ -62,13 +64,16 @@ def explained(
     horizons = [0, 5, 15, 60] if horizon is None else [horizon]
     ids = ids or [row["id"] for row in rows(read("highest", horizons=horizons, most=top))]
     found = {row["id"]: row for row in rows(read("comment-forecasts", ids=ids, horizons=horizons))}
+    hostility = {row["id"]: row for row in rows(read("comment-hostility", ids=ids))}
     explainer = Explainer(read, load_starter(), describe)
     for row in filter(None, map(found.get, ids)):
         link = describe(row["subreddit"]).link(row["thread_id"], row["id"])
-        yield row | {"reasons": explainer.reasons(row), "link": link}
+        yield row | hostility[row["id"]] | {"reasons": explainer.reasons(row), "link": link}
 
 
 def forecast_text(forecast: dict[str, Any]) -> str:
+    from hackles.analysis.explain_hostility import hostility_lines
+
     when = f"after {forecast['horizon']} minutes" if forecast["horizon"] else "on arrival"
     heading = f"{forecast['probability']:.0%} chance of controversy {when}"
     lines = [
@@ -76,6 +81,7 @@ def forecast_text(forecast: dict[str, Any]) -> str:
             f"{heading}  {describe(forecast['subreddit']).display}  {forecast['id']}", bold=True
         ),
         *(forecast["reasons"] or ["Nothing about it stands out"]),
+        *hostility_lines(forecast),
         forecast["link"],
     ]
     return "\n  ".join(lines) + "\n"

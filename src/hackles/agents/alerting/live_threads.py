@@ -29,7 +29,8 @@ class LiveThreads(Database):
         rows = self._query(
             f"""
             WITH thread_id IN (SELECT thread_id FROM alerts) AS raised
-            SELECT thread_id, {KEY}, raised OR peak_heat >= {WARM} FROM thread_summaries FINAL
+            SELECT thread_id, {KEY}, raised OR attacks > 0 OR peak_heat >= {WARM}
+            FROM thread_summaries FINAL
             WHERE thread_id IN (
                 SELECT thread_id FROM journal WHERE at >= {{since:UInt32}} AND {_NAMED}
             ) ORDER BY raised DESC, heat DESC LIMIT {{most:UInt32}}""",
