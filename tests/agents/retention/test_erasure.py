@@ -13,14 +13,13 @@ from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.agents.retention.store import Erasures
-from hackles.app.platforms import describe
+from hackles.app.platforms import describe, target_name
 from hackles.app.settings import Settings
 from hackles.app.stores import writing
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, ItemUpdate, Kind
 from hackles.schemas.incidents import Scope
 from hackles.storage.migrate import migrate
-from hackles.streams.reddit.references import target_name
 from tests.support.erasure import NOW, live, numbers
 from tests.support.records import (
     T0,
