@@ -229,5 +229,5 @@ def test_watch_fetches_labels_and_explains_while_it_runs(tmp_path, reddit):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, hackles.cli; print({'numpy', 'msgspec', 'praw'} & set(sys.modules))"
+    code = "import sys, hackles.cli; print({'numpy', 'requests', 'praw'} & set(sys.modules))"
     assert check_output([sys.executable, "-c", code]).strip() == b"set()"

@@ -10,7 +10,8 @@ from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 
 from hackles.storage.connection import connect_server
 from hackles.storage.journal import Store
-from hackles.streams.kafka.cluster import Cluster, Publisher
+from hackles.streams.kafka.cluster import Cluster
+from hackles.streams.kafka.publisher import Publisher
 from tests.support.records import eventually, start
 
 

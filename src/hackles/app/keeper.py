@@ -20,7 +20,8 @@ from hackles.app.stores import server_store
 from hackles.schemas.events import Batch
 from hackles.schemas.incidents import Scope
 from hackles.storage.journal import Store
-from hackles.streams.kafka.cluster import Election, Publisher
+from hackles.streams.kafka.cluster import Election
+from hackles.streams.kafka.publisher import Publisher
 from hackles.streams.kafka.wire import LIVE
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from hackles.app.sources import LISTENER_SHARE
 from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.events import Batch, count_kinds
 from hackles.streams.files.ordering import Sorter
-from hackles.streams.kafka.cluster import Publisher
+from hackles.streams.kafka.publisher import Publisher
 from hackles.streams.kafka.wire import LIVE
 
 LISTENER_PATIENCE = 120

@@ -35,7 +35,8 @@ from hackles.clock import Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.storage.connection import explained
-from hackles.streams.kafka.cluster import LARGEST_MESSAGE, SESSION_SECONDS, Cluster, Publisher
+from hackles.streams.kafka.cluster import LARGEST_MESSAGE, SESSION_SECONDS, Cluster
+from hackles.streams.kafka.publisher import Publisher
 
 log = logging.getLogger(__name__)
 MESSAGES_AT_ONCE = 2048

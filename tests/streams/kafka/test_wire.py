@@ -12,7 +12,8 @@ from hackles.agents.ingest.partition import Partition
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Gap, Label
 from hackles.streams.kafka import wire
-from hackles.streams.kafka.cluster import LARGEST_MESSAGE, _by_thread
+from hackles.streams.kafka.cluster import LARGEST_MESSAGE
+from hackles.streams.kafka.publisher import _by_thread
 from tests.support.records import DAY, T0, batches, comment, quarrel
 from tests.support.stores import everything, rows
 from tests.support.world import open_shard, play

@@ -47,6 +47,19 @@ def test_a_comment_and_its_post_keep_apart_though_their_numbers_are_one():
     assert (outline.id, event.subreddit, event.poster) == ("p7@lemmy.example", name, True)
 
 
+def test_piefeds_names_for_the_fields_are_read_too():
+    item = {"id": 7, "user_id": 2, "published": iso(T0), "body": "Words."}
+    changes = {
+        "comment": item | {"path": "0.7"},
+        "post": item | {"title": "A title", "sticky": True},
+    }
+    batch, (outline,) = PARSER.read([view() | changes | {"creator": {"bot": True}}])
+    assert [(event.text, event.bot, event.poster) for event in batch.events] == [
+        ("Words.", True, True)
+    ]
+    assert (outline.text, outline.stickied) == ("A title", True)
+
+
 @pytest.mark.parametrize("flag", ["deleted", "removed"])
 def test_a_text_that_an_admin_is_still_sent_is_not_kept(flag):
     (event,) = PARSER.read([view(**{flag: True})]).batch.events

@@ -1,25 +1,20 @@
-"""Topics, publishing and the keeper's election, with kafka-python."""
+"""The topics, and the keeper's election, with kafka-python."""
 
 import logging
 import ssl
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from kafka import ConsumerRebalanceListener, KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka import ConsumerRebalanceListener, KafkaAdminClient, KafkaConsumer
 from kafka.admin import ConfigResource
-from kafka.errors import KafkaError, KafkaTimeoutError, TopicAlreadyExistsError
+from kafka.errors import KafkaError, TopicAlreadyExistsError
 from kafka.partitioner import murmur2
-from msgspec.structs import asdict
-from tenacity import retry, retry_if_exception, wait_exponential
 
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.events import Batch, Event, ItemUpdate
-from hackles.schemas.records import TEXT_HOURS, Alert
-from hackles.streams.kafka import wire
+from hackles.schemas.records import TEXT_HOURS
 
 log = logging.getLogger(__name__)
 # Its failures reach us as exceptions; its own log would repeat each many times a second.
@@ -29,19 +24,6 @@ SESSION_SECONDS = 10
 LARGEST_MESSAGE = 4 * 2**20
 _LEAD_SECONDS = SESSION_SECONDS / 2  # the other half is for a message that is being sent
 _BROKERS_ROUND_SECONDS = 600  # by default, it looks every five minutes and deletes one later
-_EVENTS_A_RECORD = 32
-_CHARACTERS_A_RECORD = 30_000
-_OTHERS_A_RECORD = 1_000
-_PRODUCING = {
-    "enable_idempotence": True,
-    "acks": "all",
-    "linger_ms": 5,
-    "metrics_enabled": False,
-    "batch_size": 2**18,
-    "max_request_size": LARGEST_MESSAGE,
-    "reconnect_backoff_max_ms": 2_000,
-    "allow_auto_create_topics": False,
-}
 
 
 class Cluster(NamedTuple):
@@ -131,84 +113,6 @@ class Cluster(NamedTuple):
 @lru_cache(2**16)
 def _key_hash(key: str) -> int:
     return int(murmur2(key.encode())) & 0x7FFFFFFF
-
-
-def _is_outage(error: BaseException) -> bool:
-    return isinstance(error, KafkaTimeoutError) or getattr(error, "retriable", False)
-
-
-class Publisher:
-    """Its methods return once every replica in sync has the records, and wait out an outage."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-        with cluster.explained():
-            self._producer = KafkaProducer(**cluster.options(), **_PRODUCING)
-
-    def publish(self, batch: Batch, source: str, end: bool = False) -> None:
-        """The tick goes last, and to every partition."""
-        cluster = self._cluster
-
-        def record(**fields: Any) -> bytes:
-            return wire.encode(wire.Record(wire.VERSION, source, **fields))
-
-        messages: list[tuple[int, str | None, bytes]] = [
-            (cluster.partition_of(events[0].thread_id), events[0].thread_id, record(events=events))
-            for events in _by_thread(batch.events)
-        ]
-        for name in ("labels", "updates", "dead_letters", "gaps", "statuses"):
-            for partition, others in self._spread(getattr(batch, name)).items():
-                for first in range(0, len(others), _OTHERS_A_RECORD):
-                    part = {name: others[first : first + _OTHERS_A_RECORD]}
-                    messages.append((partition, None, record(**part)))
-        tick = record(tick=batch.tick, end=end, watermarks=batch.watermarks)
-        messages += [(partition, None, tick) for partition in range(cluster.partitions)]
-        with cluster.explained():
-            self._send("events", messages)
-
-    def _spread(self, records: Iterable[Any]) -> dict[int, list[Any]]:
-        """An update must not overtake its item, so it goes where its thread does."""
-        by_partition = defaultdict(list)
-        for record in records:
-            thread_id = record.thread_id if isinstance(record, ItemUpdate) else ""
-            by_partition[self._cluster.partition_of(thread_id) if thread_id else 0].append(record)
-        return by_partition
-
-    def alert(self, alert: Alert, title: str, live: bool) -> None:
-        fields = asdict(alert) | {"version": wire.VERSION, "title": title, "live": live}
-        del fields["entries"]
-        with self._cluster.explained():
-            self._send("alerts", [(0, alert.thread_id, wire.encode(fields))])
-
-    def close(self) -> None:
-        """Whatever is still unsent was never reported as published."""
-        with suppress(KafkaTimeoutError):
-            self._producer.close(timeout=1)
-
-    @retry(
-        retry=retry_if_exception(_is_outage),
-        wait=wait_exponential(max=10),
-        before_sleep=lambda _: log.warning("Kafka is not answering; trying again"),
-    )
-    def _send(self, name: str, messages: list[tuple[int, str | None, bytes]]) -> None:
-        topic = self._cluster.topic(name)
-        sent = [
-            self._producer.send(topic, value, key and key.encode(), partition=partition)
-            for partition, key, value in messages
-        ]
-        for future in sent:
-            future.get()
-
-
-def _by_thread(events: Iterable[Event]) -> Iterator[list[Event]]:
-    """Faust's cost is for each message, so a thread's events in one batch travel together."""
-    open_: dict[str, list[Event]] = defaultdict(list)
-    for event in events:
-        (group := open_[event.thread_id]).append(event)
-        size = sum([len(e.text) + len(e.selftext) + len(e.image) for e in group])
-        if len(group) == _EVENTS_A_RECORD or size >= _CHARACTERS_A_RECORD:
-            yield open_.pop(event.thread_id)
-    yield from open_.values()
 
 
 class Election(ConsumerRebalanceListener):  # type: ignore[misc]
