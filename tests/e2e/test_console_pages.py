@@ -64,7 +64,7 @@ def test_a_phone_opens_on_the_first_attack_and_steps_through_the_fight(visit):
 def test_an_open_thread_outlasts_failed_requests_and_learns_what_changed(live, visit):
     subreddit, (thread,) = live.fights()
     page = visit("/")
-    for failing in (f"**/{thread}", "**/comments", "**/comments/*"):
+    for failing in (f"**/api/threads/{thread}", "**/comments", "**/comments/*"):
         page.route(failing, lambda route: route.abort(), times=1)
     page.goto(f"{live.address}/thread/{thread}")
     first, second = (page.locator(f"#comment-{thread}f{n}") for n in range(2))
@@ -75,10 +75,16 @@ def test_an_open_thread_outlasts_failed_requests_and_learns_what_changed(live, v
         {"name": f"t1_{thread}f0", "removed": True}, {"name": f"t1_{thread}f1", "deleted": True}
     )
     live.erase()
+    edit = {"body": "Sorry.", "edited": ago(0)}
+    live.push(fight(thread, ago(30), subreddit=subreddit)[2] | edit)
     live.see([comment("latest", thread, ago(0), POLITE, subreddit=subreddit)])
     poll(page)
     expect(first).to_contain_text("Removed")
     expect(second.locator(".body")).to_have_text("Text erased")
+    expect(page.locator(f"#comment-{thread}f2")).to_contain_text("EditedDetailsSorry.")
+    live.push({"name": f"t1_{thread}f0", "removed": False})
+    poll(page)
+    expect(first).not_to_contain_text("Removed")
     expect(page.locator("#comment-latest")).to_have_count(0)
     button(page, "1 new").click()
     expect(page.locator("#comment-latest")).to_be_focused()

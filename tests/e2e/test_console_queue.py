@@ -52,10 +52,10 @@ def test_keys_work_and_nothing_moves_until_it_is_asked_to(live, visit):
         page.keyboard.press(key)
     expect(card).to_be_focused()
     place = card.bounding_box()
-    live.act(first, "resolve", "two")
+    live.act(first, "resolve", "Two")
     _, (new,) = live.fights(subreddit=subreddit)
     poll(page)
-    expect(page.locator(f"[data-key={first}]")).to_contain_text("two resolved it")
+    expect(page.locator(f"[data-key={first}]")).to_contain_text("Two resolved it")
     expect(button(page, "Show 1 new")).to_be_visible()
     assert card.bounding_box() == place
     page.keyboard.press("s")
@@ -64,7 +64,7 @@ def test_keys_work_and_nothing_moves_until_it_is_asked_to(live, visit):
     expect(page.locator("li.alert")).to_have_attribute("data-key", new)
     assert page.evaluate("document.activeElement !== document.body")
     assert (live.actions(first), live.actions(second)) == (
-        [("two", "resolve")],
+        [("Two", "resolve")],
         [("one", "snooze")],
     )
 

@@ -71,7 +71,7 @@ def test_an_erased_post_says_so_and_no_other_takes_its_verdict(live, visit):
     expect(page.locator(".case")).to_contain_text("This post has been erased")
     page.keyboard.press("v")
     page.keyboard.press("j")
-    expect(page.locator(".case")).to_have_attribute("data-id", "bad")
+    expect(page.locator(".case")).to_have_attribute("data-id", "lost")
     assert given(live) == {}
 
 

@@ -37,10 +37,13 @@ def _span(
     utc_offset: Annotated[int, QueryParameter(gt=-86_400, lt=86_400)] = 0,
 ) -> Span:
     end = console.tone.event_time() + 1 if end is None else end
-    start = max(0, end - HOUR * hours) if start is None else start
-    if start >= end:
+    length = HOUR * hours if start is None else end - start
+    if length <= 0:
         raise refusal(422, "`start` must be before `end`.")
-    return Span(community, start, end, utc_offset)
+    step = period_length(length, SHORTEST_PERIOD)
+    if start is None:  # from the start of a period
+        start = max(0, (end - length + utc_offset) // step * step - utc_offset)
+    return Span(community, start, end, utc_offset, step)
 
 
 @reads("/")
@@ -48,9 +51,8 @@ def periods(
     console: Injected[ConsoleContext], span: Injected[Span], form: Format = "json"
 ) -> Response[Any]:
     """Each emotion's mean in each period, and what is usual over a week or the whole span."""
-    step = period_length(span.end - span.start, SHORTEST_PERIOD)
-    start = span.start - (span.start + span.utc_offset) % step
-    every = console.tone.periods(span._replace(start=min(start, span.end - WEEK)), step)
+    start, step = span.start - (span.start + span.utc_offset) % span.step, span.step
+    every = console.tone.periods(span._replace(start=min(start, span.end - WEEK)))
     shown = [period for period in every if period["time"] >= start]
     if form == "csv":
         named = [period | dict(zip(EMOTIONS, period["tone"], strict=True)) for period in shown]

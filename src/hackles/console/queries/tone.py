@@ -24,10 +24,12 @@ class Span(NamedTuple):
     """The first second that is left out."""
     utc_offset: int
     """Periods start on the hour or at midnight in a zone this many seconds ahead of UTC."""
+    step: int
+    """The length of a period."""
 
 
 class ToneQueries(Database):
-    def periods(self, span: Span, step: int) -> Rows:
+    def periods(self, span: Span) -> Rows:
         """Only those that have comments. `squares` is the mean of anger squared."""
         return self._named_rows(
             f"""
@@ -35,15 +37,13 @@ class ToneQueries(Database):
                 arrayMap(total -> round(total / comments / {UNIT}, 4), sumForEach(emotions)) AS tone
             FROM journal WHERE {_WITHIN} GROUP BY time ORDER BY time""",
             **span._asdict(),
-            step=step,
         )
 
     def hours(self, span: Span) -> Rows:
         return self._named_rows(
             f"SELECT {_PERIOD} AS time, {_MEASURES} FROM journal WHERE {_WITHIN} "
             "GROUP BY time ORDER BY time",
-            **span._asdict(),
-            step=3600,
+            **span._replace(step=3600)._asdict(),
         )
 
     def communities(self, span: Span) -> Rows:

@@ -4,7 +4,7 @@ import { isSaving, perform } from "../shared/actions.js";
 import { path, request } from "../shared/api.js";
 import { ask } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
-import { percent, when } from "../shared/format.js";
+import { when } from "../shared/format.js";
 import { community, isMe, now } from "../shared/site.js";
 import { ago, button, outside, tag } from "../shared/widgets.js";
 import { kindTag, stateTags, titleOf } from "./summary.js";
@@ -50,8 +50,7 @@ const isMyVerdict = (last) => last?.action === "useful" && isMe(last.who);
 export const reasons = (thread, alert) =>
   h("div", { key: "reasons", class: "reasons" },
     h("p", { class: "facts" }, kindTag(alert), h("span", {}, "raised ", ago(alert.at)),
-      alert.kind === "fight" && [h("span", {}, "latest attack ", ago(alert.last_at)),
-        h("span", {}, `${percent(alert.probability)} sure`)]),
+      alert.kind === "fight" && h("span", {}, "latest attack ", ago(alert.last_at))),
     h("ul", {}, alert.reasons.map((reason) => h("li", {}, reason))));
 
 // Each button keeps its place and its meaning. What takes something back is in the line below.

@@ -46,8 +46,8 @@ const states = (title, rows, name) => rows.length > 0 && card(title, null, table
   ["Last worked", ({ polled_at, succeeded_at: at = polled_at }) => (at ? ago(at) : "–")]], rows));
 
 const gapsCard = (gaps) => card("Stalls and gaps", null, gaps.table("Stalls and gaps", [
-  ["From", (gap) => when(gap.start)], ["For", (gap) => duration(gap.end - gap.start)],
-  ["Where", (gap) => gap.display || "Everywhere"], ["Why", (gap) => GAPS[gap.reason] ?? gap.reason]], note("None so far.")));
+  ["When", (gap) => [when(gap.start), note(`for ${duration(gap.end - gap.start)}`)]],
+  ["Why", (gap) => [GAPS[gap.reason] ?? gap.reason, note(gap.display || "All communities")]]], note("None so far.")));
 
 const badRecordsCard = (list) => list.total > 0 && card("Bad records, by reason", null, list.table("Bad records", [
   ["Reason", (row) => h("bdi", {}, row.reason)], ["Records", (row) => number(row.records)],

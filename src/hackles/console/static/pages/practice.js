@@ -1,7 +1,7 @@
 // Practice on the cases that the team has judged.
 
 import { isSaving, perform } from "../shared/actions.js";
-import { path, Query, request, withQuery } from "../shared/api.js";
+import { path, Query, refreshMoved, request, withQuery } from "../shared/api.js";
 import { askName } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
 import { filter, heading, isUnknownCommunity } from "../shared/filters.js";
@@ -25,6 +25,7 @@ export function practicePage() {
       if (asker !== asking()) post = null;
       [asker, answer] = [asking(), data.answer];
       post = data.case ?? (post && { thread_id: post.thread_id, erased: true });
+      refreshMoved();
     },
   });
 

@@ -3,12 +3,11 @@
 import { withQuery } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { choice, filter, heading, isUnknownCommunity, setFilters } from "../shared/filters.js";
-import { counted } from "../shared/format.js";
 import { LiveList } from "../shared/lists.js";
 import { goTo } from "../shared/screen.js";
-import { button, empty, tag } from "../shared/widgets.js";
+import { button, empty } from "../shared/widgets.js";
 import { desk, reasons } from "./desk.js";
-import { summary, threadLink } from "./summary.js";
+import { otherAlertsTag, summary, threadLink } from "./summary.js";
 import { THREAD_LIST } from "./threads.js";
 
 const STATES = {
@@ -28,9 +27,8 @@ export function queuePage() {
 
   function card(thread) {
     const left = thread.erased || thread.silenced !== (state() === "closed");
-    const others = thread.incidents.slice(1).filter((one) => !one.silenced).length;
     return h("li", { key: thread.thread_id, class: `card alert ${left ? "faded" : ""}`, tabindex: -1, "data-own-keys": true },
-      summary(thread, threadLink(thread, { "aria-keyshortcuts": "o" }), others > 0 && tag(counted(others, "more alert"))),
+      summary(thread, threadLink(thread, { "aria-keyshortcuts": "o" }), otherAlertsTag(thread, thread.alert)),
       thread.alert && reasons(thread, thread.alert),
       desk(thread, thread.alert, (changed) => list.replace(changed)));
   }

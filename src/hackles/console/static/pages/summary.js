@@ -37,6 +37,11 @@ export const stateTags = (state) => [
   state.cleared && tag("Attacks removed"), state.locked && tag("Locked"), state.removed && tag("Removed"),
 ];
 
+export function otherAlertsTag(thread, shown) {
+  const others = thread.incidents.filter((one) => !one.silenced && one.incident_id !== shown?.incident_id).length;
+  return others > 0 && tag(`${counted(others, "more alert")} open`, "urgent");
+}
+
 export const facts = (thread, ...tags) =>
   h("p", { class: "facts" },
     h("b", {}, thread.display),

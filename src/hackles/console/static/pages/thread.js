@@ -7,13 +7,14 @@ import { filter, select } from "../shared/filters.js";
 import { number, when } from "../shared/format.js";
 import { changing, goTo } from "../shared/screen.js";
 import { overview } from "../shared/site.js";
-import { button, card, empty, placeholder } from "../shared/widgets.js";
+import { button, card, empty, note, placeholder } from "../shared/widgets.js";
 import { body } from "./comment.js";
 import { desk, logLine, reasons } from "./desk.js";
-import { facts, gauge, KINDS, titleOf, warmth } from "./summary.js";
+import { facts, gauge, KINDS, otherAlertsTag, titleOf, warmth } from "./summary.js";
 import { ReplyTree } from "./tree.js";
 
 const MOST_POINTS = 150;
+const MOST_COMMENTS = 50_000; // that the API gives
 const COMMENTS_A_SECOND = 500; // so that a large, busy thread is not fetched at every change
 
 function timeline(thread, tree) {
@@ -63,7 +64,7 @@ export function threadPage(id) {
   const head = ({ data } = thread) =>
     h("section", { id: "summary", class: "card alert", tabindex: -1 },
       h("div", { class: `summary ${warmth(data)}` }, gauge(data),
-        h("div", {}, h("h1", {}, h("bdi", {}, titleOf(data))), facts(data))),
+        h("div", {}, h("h1", {}, h("bdi", {}, titleOf(data))), facts(data, otherAlertsTag(data, alert())))),
       data.incidents.length > 1 && select("Alert", data.incidents.toSorted((a, b) => a.at - b.at).map((one) =>
         [one.incident_id, `${KINDS[one.kind]}, ${when(one.at)}, ${one.silenced ? "closed" : "open"}`]), incidentId, chooseAlert),
       alert() && reasons(data, alert()),
@@ -91,6 +92,7 @@ export function threadPage(id) {
     return h("div", { class: "thread" },
       h("div", { class: "stack side" }, head(), timeline(data, tree)),
       h("div", {}, data.selftext && card("The post", null, body(data.selftext)), toolbar(),
+        tree.comments.size >= MOST_COMMENTS && note(`These are the first ${number(MOST_COMMENTS)} of ${number(data.comments)} comments.`),
         comments.data ? tree.view(data.subreddit) : placeholder(comments)));
   };
 }

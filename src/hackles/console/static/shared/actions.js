@@ -2,7 +2,7 @@
 
 import { refreshAll } from "./api.js";
 import { askName } from "./dialogs.js";
-import { h } from "./dom.js";
+import { h, isSecondClick } from "./dom.js";
 import { changing, draw } from "./screen.js";
 import { knownName } from "./site.js";
 import { button } from "./widgets.js";
@@ -16,7 +16,7 @@ let notice = null;
 export const isSaving = (item) => saving.has(item);
 
 // The second half of a double press would meet a button or a post that nobody has seen yet.
-export const justUsed = (control) => performance.now() - finished.get(control) < DOUBLE_PRESS_MS;
+const justUsed = (control) => performance.now() - finished.get(control) < DOUBLE_PRESS_MS;
 
 // `send(who)` saves it, and must be safe to repeat. `item` takes one action at a time.
 // `said` tells what was done, and `undo(result)` gives the action that takes it back.
@@ -51,6 +51,6 @@ function tell(what) {
 export const noticeBar = () =>
   h("div", { key: "notice", class: `notice ${notice?.failed ? "failed" : ""}`, role: "status" }, notice && [
     h("bdi", {}, notice.text),
-    notice.undo && button("Undo", () => perform({ ...notice.undo, control: "undo" }), { shortcut: "u" }),
+    notice.undo && button("Undo", (event) => isSecondClick(event) || perform({ ...notice.undo, control: "undo" }), { shortcut: "u" }),
     notice.again && button("Try again", () => perform({ ...notice.again, control: "again" })),
     button("×", changing(() => (notice = null)), { "aria-label": "Dismiss" })]);

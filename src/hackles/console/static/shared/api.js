@@ -55,7 +55,7 @@ export class Query {
     const [turn, address] = [++this.#turn, this.address()];
     clearTimeout(this.#timer);
     this.asked = address;
-    if (!address) return;
+    if (!address) return void (this.error = null);
     const answer = await this.load(address).catch((error) => ({ error }));
     if (turn !== this.#turn) return;
     const moved = address !== this.answered;

@@ -36,7 +36,7 @@ function multiples(size, from, to, origin = 0) {
 
 function axes({ start, end, format = String }, { x, y, low, high }) {
   const unit = 10 ** Math.floor(Math.log10((high - low) / 2));
-  const rung = unit * [1, 2, 5, 10].find((times) => (high - low) / (unit * times) <= 4);
+  const rung = unit * [1, 2, 5, 10].find((times) => (high - low) / (unit * times) <= 5);
   const every = TICKS.find((seconds) => (end - start) / seconds <= 4.5) ?? end - start;
   const atMidnight = (time) => (time + utcOffset(start)) % 86400 === 0;
   return [

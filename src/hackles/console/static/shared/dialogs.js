@@ -1,10 +1,10 @@
 // Questions that must be answered before anything else.
 
-import { h } from "./dom.js";
+import { h, isSecondClick } from "./dom.js";
 
 // Gives the form if the user agreed.
 export async function ask(question, about, agreement, field) {
-  const form = h("form", { method: "dialog" },
+  const form = h("form", { method: "dialog", onclick: (event) => !isSecondClick(event) },
     h("h2", { id: "question" }, question), h("p", { class: "muted" }, about), field,
     h("div", { class: "buttons" },
       h("button", { class: "primary", value: "agreed" }, agreement),

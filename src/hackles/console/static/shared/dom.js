@@ -18,6 +18,9 @@ export const h = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// For a control that can appear under the pointer, between the two halves of a double click.
+export const isSecondClick = (event) => event.detail > 1;
+
 const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
 
 // Gives `element` the children of `wanted`. A child with the same tag and `key` is changed in
