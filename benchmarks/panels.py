@@ -22,15 +22,16 @@ def fill(client, comments: int) -> None:
             concat('c', toString(n)) AS comment,
             if(t % 2, 'largest', concat('other', toString(t % 38))) AS place,
             {START} + intDiv(t * {SPAN}, {threads}) + n % 50 * 144 AS time,
-            arrayMap(i -> toUInt16(pow(cityHash64(n, i) % 100, 2)), range(10)) AS scores"""
+            arrayMap(i -> toUInt16(pow(cityHash64(n, i) % 100, 2)), range(10)) AS tone"""
     each = f"FROM (SELECT number AS n FROM numbers({comments}))"
     firsts = f"FROM (SELECT number * 50 AS n FROM numbers({threads}))"
     horizons = "ARRAY JOIN [0, 5, 15, 60] AS h"
     inserts = {
         "journal (kind, id, thread_id, subreddit, created_utc, at, emotions, usual_anger, "
-        "parent_id, author, emotion_model)": (
-            "2, comment, thread, place, time, time, scores, 0.1, "
+        "parent_id, author, scores, emotion_model)": (
+            "2, comment, thread, place, time, time, tone, 0.1, "
             "if(n % 50 % 3, concat('c', toString(n - 1)), ''), cityHash64(n) % 30, "
+            "map('attack', cityHash64(n) % 3100, 'rudeness', 900, 'abuse', 9, 'toxicity', 900), "
             f"'{read_card(SHIPPED).name}' {each}"
         ),
         "texts (thread_id, kind, id, text)": (
@@ -62,7 +63,8 @@ def fill(client, comments: int) -> None:
         client.command(f"INSERT INTO {target} {common} SELECT {rows}")
     client.command("ALTER TABLE progress REMOVE TTL")
     client.command(
-        f"INSERT INTO progress SELECT {START} + intDiv(number, 4) * 10 AS at, "
+        "INSERT INTO progress (at, shard, live, clock, comments) "
+        f"SELECT {START} + intDiv(number, 4) * 10 AS at, "
         f"toString(number % 4), true, at - 1, 9 FROM numbers({SPAN // 10 * 4})"
     )
     for name in client.command("SHOW TABLES").split():

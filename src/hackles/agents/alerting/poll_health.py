@@ -18,6 +18,10 @@ REPORTS = {
 
 
 class PollHealth(Database):
+    def last_push(self) -> int:
+        """0 if there has been none."""
+        return int(self._query(REPORTS["last-push"])[0][0])
+
     def latest(self) -> Rows:
         """Those with a problem first."""
         rows = self._query(REPORTS["polls"], now=self.clock.now())

@@ -6,6 +6,7 @@ from typing import Any
 from litestar import Response
 from litestar.params import FromQuery
 
+from hackles.agents.alerting.feed_health import STALL_SECONDS
 from hackles.agents.alerting.titles import with_titles
 from hackles.console.api.parameters import HOUR, Hours, period_length
 from hackles.console.context import ConsoleContext
@@ -30,7 +31,7 @@ def health(
         "end": end,
         "step": step,
         "lags": console.health.lags(start, step),
-        "sources": console.with_display(console.polls.latest()),
+        "sources": _sources(console),
         "jobs": console.jobs.latest(),
         "gaps": console.with_display(console.health.gaps(community, 0, Page())[0]),
         "dead_letters": console.health.dead_letters(),
@@ -82,6 +83,14 @@ def record(console: Injected[ConsoleContext], community: Injected[str]) -> dict[
         "moderated": sum(_moderated_after(one, actions[one.thread_id]) for one in incidents),
         "following": console.health.sequels(alerted),
     }
+
+
+def _sources(console: ConsoleContext) -> Rows:
+    found = console.with_display(console.polls.latest())
+    if pushed := console.polls.last_push():
+        state = "live" if console.clock.now() - pushed < STALL_SECONDS else "stalled"
+        found.insert(0, {"display": "Pushed items", "state": state, "polled_at": pushed})
+    return found
 
 
 def _moderated_after(alert: Incident, actions: list[Action]) -> bool:

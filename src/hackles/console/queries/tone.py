@@ -35,20 +35,20 @@ class ToneQueries(Database):
             f"""
             SELECT {_PERIOD} AS time, {_MEASURES}, avg(({_ANGER}) * ({_ANGER})) AS squares,
                 arrayMap(total -> round(total / comments / {UNIT}, 4), sumForEach(emotions)) AS tone
-            FROM journal WHERE {_WITHIN} GROUP BY time ORDER BY time""",
+            FROM journal FINAL WHERE {_WITHIN} GROUP BY time ORDER BY time""",
             **span._asdict(),
         )
 
     def hours(self, span: Span) -> Rows:
         return self._named_rows(
-            f"SELECT {_PERIOD} AS time, {_MEASURES} FROM journal WHERE {_WITHIN} "
+            f"SELECT {_PERIOD} AS time, {_MEASURES} FROM journal FINAL WHERE {_WITHIN} "
             "GROUP BY time ORDER BY time",
             **span._replace(step=3600)._asdict(),
         )
 
     def communities(self, span: Span) -> Rows:
         return self._named_rows(
-            f"SELECT subreddit, {_MEASURES} FROM journal WHERE {_WITHIN} "
+            f"SELECT subreddit, {_MEASURES} FROM journal FINAL WHERE {_WITHIN} "
             "GROUP BY subreddit ORDER BY subreddit",
             **span._asdict(),
         )
@@ -57,7 +57,7 @@ class ToneQueries(Database):
         """Those that added most to the span's anger, or to its attacks, come first."""
         return self._named_rows(
             f"""
-            SELECT thread_id, subreddit, {_MEASURES} FROM journal WHERE {_WITHIN}
+            SELECT thread_id, subreddit, {_MEASURES} FROM journal FINAL WHERE {_WITHIN}
             GROUP BY thread_id, subreddit
             ORDER BY {{by_attacks:Bool}} * countIf({_ATTACK}) DESC,
                 sum({_ANGER} - usual_anger) DESC, thread_id""",
