@@ -79,6 +79,16 @@ def test_alerts_and_forecasts_carry_on_after_a_clock_that_was_ahead(live):
     assert features["c1", 5]["replies"] == 1
 
 
+def test_a_text_that_came_while_the_clock_was_ahead_expires_on_time(live):
+    live.store.clock.step(1000 * HOUR)
+    live.send([comment()], backfilled_at=T0 + 1000 * HOUR)
+    live.store.clock.step(-1000 * HOUR)
+    live.send([])
+    assert live.on_disk() == [CALM]
+    live.store.clock.sleep(48 * HOUR)
+    assert live.on_disk() == [""]
+
+
 @pytest.mark.parametrize("step", [3 * HOUR, -3 * HOUR])
 def test_a_deletion_is_carried_out_whatever_the_clock_did(live, step):
     def delete(id_):

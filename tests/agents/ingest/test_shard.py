@@ -140,18 +140,8 @@ def test_a_file_split_in_two_is_the_whole_even_with_another_between(new_store, r
 
 
 def test_the_older_half_may_come_second(new_store, replay):
-    def without_baselines(store):
-        tables = everything(store)
-        return [
-            [
-                {key: value for key, value in row.items() if "heat" not in key}
-                for row in tables[name]
-            ]
-            for name in ("comments", "threads", "features")
-        ]
-
     backwards = replay(replay(new_store(), CYCLING[77:]), CYCLING[:77])
-    assert without_baselines(backwards) == without_baselines(replay(new_store(), CYCLING))
+    assert everything(backwards) == everything(replay(new_store(), CYCLING))
 
 
 def test_posts_may_come_after_their_comments(new_store, replay):

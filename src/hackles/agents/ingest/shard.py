@@ -76,7 +76,8 @@ class Shard:
         self._engine = Engine(forecaster.starter_probabilities, thresholds.rules(describe))
         self._names = CanonicalNames(store.client, store.clock)
         self._thresholds, self._handler = thresholds, handler
-        self._tombstones = TombstoneFilter(Erasures(store.client, store.clock))
+        self._erasures = Erasures(store.client, store.clock, store.folder)
+        self._tombstones = TombstoneFilter(self._erasures)
         self._text_seconds = text_seconds if checkpoint.live else 0
         self._edits = EditHandler(
             store, reader, self._enricher, self._tombstones, handler, text_seconds
@@ -128,6 +129,7 @@ class Shard:
         ahead = self.checkpoint.clock - max(tick, self._store.clock.now())
         if self.checkpoint.live and tick and ahead > CLOCK_ERROR_SECONDS:
             log.warning("The clock has gone back by %s; following it", duration(ahead))
+            self._erasures.expire_by(tick + self._text_seconds)
             self._held = HeldSnapshots(0)
             self._save(clock=tick, held_from=0)
             self._recover()

@@ -88,6 +88,12 @@ class Erasures(Rewriter):
         if done := max((row[3] for row in owed if row[3] <= settled), default=0):
             self._insert("erasures", ("name", "at", "sequence"), [("", done // 1000, done)])
 
+    def expire_by(self, latest: int) -> None:
+        """For the texts that were stored while the clock was ahead."""
+        later = "expires > {latest:UInt32}"
+        self._rewrite("texts", "UPDATE expires = {latest:UInt32}", later, latest=latest)
+        self._rewrite("cases", "DELETE", later, latest=latest)  # their expiry is part of their key
+
     def retire(self, before: int) -> None:
         """Drops the live threads that have been quiet since this time, and the logs of then."""
         old = self._query(
