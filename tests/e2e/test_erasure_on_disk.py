@@ -103,6 +103,16 @@ def test_a_backup_is_restored_elsewhere_and_erases_what_expired_meanwhile(tmp_pa
         assert len(rows(play(store, reader, [*quarrel(), comment("new")]), "comments")) == 12
 
 
+def test_what_an_author_edits_out_is_in_no_file_and_no_title_is_in_the_log(tmp_path):
+    folder, now = tmp_path / "store", int(time.time())
+    with watching(folder) as feed:
+        feed.send([post(time=now, title="Numbats"), comment(time=now, body="Call 555-0100")])
+        assert on_disk(folder, "555-0100") == ["555-0100"]
+        feed.send([comment(time=now, body="Write to me", edited=now + 1), *quarrel(time=now)])
+        eventually(lambda: on_disk(folder, "555-0100", "Write to me") == ["Write to me"])
+        assert ("ALERT" in feed.role.log, "Numbats" in feed.role.log) == (True, False)
+
+
 KILLED_AFTER_THE_REWRITE = """
 import os, sys
 from hackles.agents.retention.store import Erasures

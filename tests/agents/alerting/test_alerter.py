@@ -110,6 +110,17 @@ def test_a_thread_from_the_digest_alerts_if_it_flares_again(team):
     assert team.told(NOON + HOUR + 90) == [("alert", "a")]
 
 
+def test_an_alert_that_shadow_mode_kept_back_is_not_said_to_get_worse(team):
+    team = team()
+    team.flare("a", NOON)
+    assert team.told(NOON + 10) == [("alert", "a")]
+    worsen(team, "a", NOON + 800)
+    thresholds, writer = AlertThresholds(team.policies), MessageWriter("", describe)
+    with_routes = Alerter(team.incidents, thresholds, writer, lambda _: ["a"], Scope())
+    assert with_routes.run(NOON + 830) == []
+    assert team.told(NOON + 830) == [("worse", "a")]
+
+
 def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):
     team = team(daily_alerts=1)
     team.flare("pretended", NOON)

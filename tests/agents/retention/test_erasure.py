@@ -101,7 +101,7 @@ def test_a_thread_is_counted_on_after_some_of_it_is_forgotten(new_store, reader)
     store = new_store()
     shard, erasures = live(store, reader, quarrel(time=NOW - 60)), Erasures(store.client)
     for n in range(5):
-        erasures.forget(f"t1_t1q{n}", whole=True)
+        erasures.forget(f"comment/t1q{n}", whole=True)
     erasures.sweep()
     assert [(t["comments"], t["heat"] > 1) for t in rows(store, "threads")] == [(5, True)]
     shard.process(batches([comment(time=NOW)], 1)[0])
@@ -194,6 +194,8 @@ def test_a_format_4_store_opens_whole_and_its_live_text_has_two_days(new_store, 
     client.command("CREATE TABLE migrations ENGINE = TinyLog AS SELECT 4::UInt32 AS version")
     migrate(client)
     Erasures(client).sweep()
+    newer = "CLEAR COLUMN comment_ids, CLEAR COLUMN shared"
+    source.client.command(f"ALTER TABLE alerts {newer} SETTINGS mutations_sync = 2")
     assert everything(store) == everything(source)
     expiry = dict(client.query("SELECT id, expires FROM texts").result_rows)
     assert expiry.pop("replayed") == 0
