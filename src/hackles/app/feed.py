@@ -9,6 +9,7 @@ from functools import partial
 from hackles.agents.supervisor import Check, running
 from hackles.app.follow_up import FollowUp
 from hackles.app.platforms import describe
+from hackles.app.score_service import text_scorer
 from hackles.app.settings import Settings
 from hackles.app.sources import by_site, has_credentials, open_source
 from hackles.clock import Clock
@@ -137,7 +138,8 @@ class Feed:
     def _receiving(self, receiver: Receiver) -> Iterator[None]:
         host, port = self._settings.push_host, self._settings.push_port
         listening, address = listen(host, port, "take pushes")
-        app = endpoint.push_application(self._settings.push_token, receiver, self._inbox)
+        token, score = self._settings.push_token, text_scorer(self._settings)
+        app = endpoint.push_application(token, receiver, self._inbox, score)
         with listening, serving(app, listening):
             log.info("Taking pushes at %s%s", address, ITEMS)
             yield

@@ -15,6 +15,8 @@ from msgspec.json import encode
 
 from hackles.agents.learning.job import LearningJob
 from hackles.app.models import load_versions
+from hackles.app.score_service import text_scorer
+from hackles.app.settings import load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.records import Checkpoint
 from hackles.streams import inbox as inbox_module
@@ -23,11 +25,12 @@ from hackles.streams.kafka import wire
 from hackles.streams.push import endpoint
 from hackles.streams.push.openapi import ITEMS, PushedPost
 from hackles.streams.push.receiver import MOST_ITEMS
+from hackles.streams.push.scoring import MOST_TEXTS, SCORE
 from hackles.web.server import serving
 from tests.support.openapi import Description
 from tests.support.pushing import TOKEN
 from tests.support.receiver import receiver
-from tests.support.records import comment, ndjson, post, quarrel
+from tests.support.records import ANGRY, CALM, comment, ndjson, post, quarrel
 from tests.support.reddit import listing
 from tests.support.stores import rows
 from tests.support.world import DAY_SECONDS, open_shard
@@ -41,7 +44,7 @@ def read(items, subreddits=()):
 
 
 @contextmanager
-def serving_pushes(keep=None):
+def serving_pushes(keep=None, path=ITEMS):
     """Gives a call that posts, and checks each request and reply against the description.
 
     Without `keep`, nothing drains the inbox.
@@ -55,7 +58,7 @@ def serving_pushes(keep=None):
             except HacklesError:
                 return
 
-    app = endpoint.push_application(TOKEN, receiver(), inbox)
+    app = endpoint.push_application(TOKEN, receiver(), inbox, text_scorer(load_settings()))
     with socket.create_server(("127.0.0.1", 0)) as listening, serving(app, listening):
         threading.Thread(target=drain).start()
         with requests.Session() as session:
@@ -63,7 +66,7 @@ def serving_pushes(keep=None):
             address = f"http://127.0.0.1:{listening.getsockname()[1]}"
             try:
                 described = Description(f"{address}/openapi.json")
-                yield lambda **content: described.check(session.post(address + ITEMS, **content))
+                yield lambda **content: described.check(session.post(address + path, **content))
             finally:
                 stop.set()
 
@@ -202,6 +205,22 @@ def test_the_description_admits_each_kind_of_item_and_not_everything():
         assert send(json=[post(time=NOW), comment(time=NOW), *updates]).json()["updates"] == 2
         with pytest.raises(jsonschema.ValidationError):
             send(json=[comment(time=NOW), {"id": "no item"}])
+
+
+def test_texts_are_scored_and_not_stored():
+    kept = []
+    with serving_pushes(kept.append, SCORE) as send:
+        angry, calm, *gone = send(json={"texts": [ANGRY, CALM, None, "[deleted]"]}).json()["scores"]
+        assert angry["anger"] > 0.5 > calm["anger"]
+        assert [set(scores.values()) for scores in gone] == [{None}] * 2
+        assert send(json={"texts": []}).json()["scores"] == []
+        refused = [
+            send(json={"texts": [CALM]}, headers={"Authorization": None}),
+            send(json={"text": CALM}),
+            send(json={"texts": [7]}),
+            send(json={"texts": [""] * (MOST_TEXTS + 1)}),
+        ]
+    assert ([reply.status_code for reply in refused], kept) == ([401, 400, 400, 413], [])
 
 
 def test_what_is_refused_is_refused_with_its_cause():

@@ -12,6 +12,7 @@ from hackles.schemas.inputs import HEADS, SUMMED
 
 MOST_REASONS = 3
 SLIGHTEST = 0.1  # of the logit: about a tenth more likely
+EARLY_SECONDS, FEW_COMMENTS = 3600, 10
 MARKED = 0.54  # half a deviation above a typical text, for one of the heads
 
 
@@ -43,7 +44,7 @@ _MANNERS = {
     "contested": "worded in a way that splits votes",
     "downvoted": "worded in a way that draws downvotes",
     "disputing": "worded like disagreement",
-    "topic": "worded like a contentious thread",
+    "topic": "on a subject that often splits votes",
 }
 
 
@@ -95,9 +96,11 @@ def _timing(facts: Facts) -> str:
     if isnan(age):
         age, after = since, "the first comment"
     if not facts.of["predecessors"]:
-        return "It is the thread's first comment, so many will see it"
-    if age < 6 * 3600:
-        return f"It came {duration(age)} after {after}, so many will see it"
+        return "It is the thread's first comment"
+    if age <= EARLY_SECONDS:
+        return f"It came early, {duration(age)} after {after}"
+    if facts.of["predecessors"] <= FEW_COMMENTS:
+        return f"It came early in the thread, after {facts.some('predecessors', 'comment')}"
     return "It came while the thread was busy" if facts.of["share_last_4_hours"] >= 0.3 else ""
 
 
@@ -111,9 +114,9 @@ def _pace(facts: Facts) -> str:
 
 def _place(facts: Facts) -> str:
     if facts.of["depth"] == 0:
-        return "It answers the post itself, where many will see it"
+        return "It answers the post itself"
     first = facts.of["earlier_siblings"] == 0
-    return "It is the first reply to its parent, where many will see it" if first else ""
+    return "It is the first reply to its parent" if first else ""
 
 
 def _set(prefix: str, *more: str) -> tuple[str, ...]:

@@ -64,6 +64,8 @@ def read_dump(
         name, problem, advice = refusals[0]
         if advice:
             raise HacklesError(f"Cannot read {name} as posts or comments. {advice}")
+        if "` is " in problem:  # the fields are there, and their values are to blame
+            raise HacklesError(f"No record of {name} can be read ({problem}).")
         raise HacklesError(f"{name} is not Reddit data ({problem}). {_READS}")
     for name, _, advice in refusals:
         if advice:

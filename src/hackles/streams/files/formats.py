@@ -34,7 +34,8 @@ def format_of(head: bytes, has_header: Callable[[list[str]], object]) -> Format:
     if _DOCUMENT.match(head):
         return Format.LINES if line and not _ARRAY.match(head) else Format.DOCUMENT
     if not line:
-        return Format.LINES if b"\0" in head or not head else Format.TEXT
+        is_utf16 = b"\0" in head[:4]
+        return Format.LINES if is_utf16 or not head else Format.TEXT
     # A table's cell may hold such a line.
     above = head[: line.start()].decode(errors="replace").splitlines(keepends=True)
     return Format.TEXT if has_header(above) else Format.LINES

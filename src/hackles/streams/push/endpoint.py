@@ -3,15 +3,25 @@
 import asyncio
 import secrets
 import zlib
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from litestar import Litestar, Response, post
 from litestar.exceptions import InternalServerException
 
-from hackles.schemas.errors import BadRecordError
+from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.streams.inbox import ClosedError, Inbox
 from hackles.streams.push.openapi import ITEMS, with_items
 from hackles.streams.push.receiver import MOST_ITEMS, Receipt, Receiver, TooMuchError
+from hackles.streams.push.scoring import (
+    MOST_BYTES,
+    MOST_TEXTS,
+    SCORE,
+    ScoreTexts,
+    TextScores,
+    read_texts,
+)
 from hackles.web.application import (
     AnyRequest,
     application,
@@ -35,10 +45,16 @@ _ERRORS = {
     429: "Hackles is behind. Send the same request again after `Retry-After` seconds.",
     503: "It may not be stored. Send the same request again after `Retry-After` seconds.",
 }
+_SCORE_ERRORS = {
+    400: "The body is not JSON with a list of `texts`.",
+    413: f"Over {MOST_BYTES >> 20} MiB or {MOST_TEXTS:,} texts. Send it in parts.",
+    503: "The model cannot be loaded.",
+}
+Reply = TypeVar("Reply")
 
 
-def push_application(token: str, receiver: Receiver, inbox: Inbox) -> Litestar:
-    endpoint = _Endpoint(token, receiver, inbox)
+def push_application(token: str, receiver: Receiver, inbox: Inbox, score: ScoreTexts) -> Litestar:
+    endpoint = _Endpoint(token, receiver, inbox, score)
 
     @post(
         ITEMS,
@@ -52,20 +68,37 @@ def push_application(token: str, receiver: Receiver, inbox: Inbox) -> Litestar:
     )
     async def push_items(request: AnyRequest) -> Response[Receipt]:
         """An empty array moves the clock on. Send one each minute while it is quiet."""
-        return await endpoint.take(request)
+        return await endpoint.answer(request, endpoint.store)
+
+    @post(
+        SCORE,
+        operation_id="scoreTexts",
+        summary="Score texts, and store nothing.",
+        security=[{"token": []}],
+        status_code=200,
+        response_description="The scores, in the order of the texts.",
+        responses=replies(_ERRORS | _SCORE_ERRORS),
+        request_max_body_size=None,
+    )
+    async def score_texts(request: AnyRequest) -> Response[TextScores]:
+        """Each score runs from 0 to 1."""
+        return await endpoint.answer(request, endpoint.score)
 
     return application(
-        [push_items, description_route(with_items)], described("Hackles's push source")
+        [push_items, score_texts, description_route(with_items)], described("Hackles's push source")
     )
 
 
 class _Endpoint:
-    def __init__(self, token: str, receiver: Receiver, inbox: Inbox) -> None:
+    def __init__(self, token: str, receiver: Receiver, inbox: Inbox, score: ScoreTexts) -> None:
         self._token, self._receiver, self._inbox = token.encode(), receiver, inbox
         self._parser = ThreadPoolExecutor(1, "push")  # parsed JSON is many times its size
+        self._score, self._scorer = score, ThreadPoolExecutor(1, "score")
         self._held: dict[int, int] = {}
 
-    async def take(self, request: AnyRequest) -> Response[Receipt]:
+    async def answer(
+        self, request: AnyRequest, handle: Callable[[bytes, AnyRequest], Awaitable[Reply]]
+    ) -> Reply:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         right = secrets.compare_digest(given.strip().encode(), self._token)
         if not (right and scheme.lower() == "bearer"):
@@ -73,7 +106,7 @@ class _Endpoint:
             raise refusal(401, why, {"WWW-Authenticate": "Bearer"})
         try:
             self._hold(request, 0)
-            return await self._store(await self._body(request), request)
+            return await handle(await self._body(request), request)
         except TooMuchError as error:
             raise refusal(413, f"{error} Send it in parts.") from None
         except BadRecordError as error:
@@ -109,7 +142,14 @@ class _Endpoint:
             raise BadRecordError("not one whole gzip stream")
         return bytes(body)
 
-    async def _store(self, body: bytes, request: AnyRequest) -> Response[Receipt]:
+    async def score(self, body: bytes, request: AnyRequest) -> Response[TextScores]:
+        texts = await asyncio.wrap_future(self._parser.submit(read_texts, body))
+        try:
+            return Response(await asyncio.wrap_future(self._scorer.submit(self._score, texts)))
+        except HacklesError as error:
+            raise refusal(503, str(error)) from None
+
+    async def store(self, body: bytes, request: AnyRequest) -> Response[Receipt]:
         kind = request.headers.get("content-type", "").lower()
         lines = "ndjson" in kind or "jsonl" in kind
         batch, receipt = await asyncio.wrap_future(

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from hackles.streams.push.scoring import SCORE, Texts
 from hackles.web.application import Description
 
 ITEMS = "/v1/items"
@@ -78,7 +79,9 @@ class PushedWrapper(Struct):
 
 def with_items(description: Description) -> Description:
     kinds = PushedComment, PushedPost, PushedUpdate, PushedModAction, PushedWrapper
-    each, schemas = msgspec.json.schema_components(kinds, ref_template=_REF)
+    (*each, texts_schema), schemas = msgspec.json.schema_components(
+        (*kinds, Texts), ref_template=_REF
+    )
     items = {"$ref": _REF.format(name="Items")}
     schemas["Items"] = {"anyOf": [*each, {"type": "array", "items": items}]}
     description["components"]["schemas"] |= schemas
@@ -88,4 +91,6 @@ def with_items(description: Description) -> Description:
         "required": True,
         "content": {kind: {"schema": schema} for kind, schema in bodies.items()},
     }
+    texts = {"application/json": {"schema": texts_schema}}
+    description["paths"][SCORE]["post"]["requestBody"] = {"required": True, "content": texts}
     return description
