@@ -20,7 +20,7 @@ from hackles.models.text.scorer import Scorer
 from hackles.schemas.emotions import ANGER
 from hackles.schemas.events import Event, Kind
 from hackles.schemas.hostility import HOSTILITY
-from hackles.streams.files.dumps import read_dump
+from hackles.streams.reddit.saved.dumps import read_dump
 
 LONGEST = 256  # tokens that toxic-bert reads
 

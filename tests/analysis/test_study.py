@@ -11,13 +11,13 @@ from sklearn.metrics import roc_auc_score
 
 from hackles import research
 from hackles.analysis.discussions import surroundings
-from hackles.analysis.study import ablation
+from hackles.analysis.frames import discussions_of
+from hackles.analysis.study import ablation, findings
 from hackles.analysis.study.report import write_study
-from hackles.analysis.study.results import run_study
+from hackles.analysis.study.results import hostility_gain, run_study
 from hackles.analysis.study.selection import Choices, select
 from hackles.models.forecast.metrics import weighted_auc
-from hackles.research import EMOTIONS, HacklesError, _discussions
-from tests.support.records import ANGRY, CALM
+from hackles.research import EMOTIONS, HacklesError
 
 NAN = float("nan")
 
@@ -59,7 +59,7 @@ def test_threads_worked_out_on_paper():
         },
         abs=1e-6,
     )
-    assert set(found["note"]) == {"too little data for an interval"}
+    assert set(found["note"]) == {"too little data"}
 
 
 def test_the_placebo_takes_out_a_drift_that_every_thread_has():
@@ -120,7 +120,7 @@ def test_reddits_prefixes_and_a_subreddits_spellings_change_nothing():
 
 
 def test_the_feature_sets_are_the_papers():
-    comments = _discussions(frame([(0.1, 0)] * 5))
+    comments = discussions_of(frame([(0.1, 0)] * 5))
     widths = [
         ablation.paper_set(s, comments.emotions, surroundings(comments)).shape[1]
         for s in "abcdefghijklm"
@@ -144,7 +144,7 @@ def test_only_the_papers_folds_reward_knowing_the_thread():
 
 
 def test_a_large_subreddit_is_sampled_by_whole_threads():
-    comments = _discussions(frame(*[[(0.1, 0)] * 5] * 30))
+    comments = discussions_of(frame(*[[(0.1, 0)] * 5] * 30))
     one, same, other = (
         select(comments, Choices(max_discussions=4, seed=n)).id.tolist() for n in (1, 1, 2)
     )
@@ -154,7 +154,7 @@ def test_a_large_subreddit_is_sampled_by_whole_threads():
 @pytest.mark.parametrize("flag", [0, NAN])
 def test_too_little_data_says_so(tmp_path, flag):
     write_study(
-        run_study(_discussions(frame([(0.1, flag)] * 5)), Choices(), lambda _: None), tmp_path
+        run_study(discussions_of(frame([(0.1, flag)] * 5)), Choices(), lambda _: None), tmp_path
     )
     report, results = (
         (tmp_path / "report.html").read_text(),
@@ -164,12 +164,54 @@ def test_too_little_data_says_so(tmp_path, flag):
     assert results["emotion_gap"]["testing"]["anger"] is results["auc"]["testing"]["m"] is None
 
 
-def test_the_notebook_scores_texts_and_names_mistakes():
-    scores = research.score(pd.Series([ANGRY, "[removed]"], index=["x", "y"]))
-    assert (scores.loc["x", "anger"] > 0.5, scores.loc["y"].isna().all()) == (True, True)
-    assert research.score([]).shape == (0, 10)
-    with pytest.raises(HacklesError, match="`text 1` is not text"):
-        research.score([CALM, NAN])
+def planted(threads, subreddit, rng):
+    """Anger tells nothing of the flag, and `attack` much."""
+    flags = (rng.permutation([1, 1, 0, 0, 0, 0, 0, 0]) for _ in range(threads))
+    comments = frame(*([(rng.random(), flag) for flag in thread] for thread in flags))
+    return comments.assign(
+        subreddit=subreddit,
+        thread_id=subreddit + comments["thread_id"],
+        attack=0.3 * comments["controversial"] + rng.random(len(comments)) / 2,
+    )
+
+
+def test_text_tables_and_maps_leave_out_the_same_subreddits(tmp_path):
+    rng = np.random.default_rng(0)
+    comments = pd.concat([planted(n, f"s{n}", rng) for n in (20, 16, 14, 1)])
+    write_study(study := run_study(discussions_of(comments, ["attack"]), Choices(), None), tmp_path)
+    assert "positive in 2 of the 2 subreddits that have enough data" in findings.hostility(study)[0]
+    assert findings.shortage(study).startswith("There is too little data for s14 and s1.")
+    tidy = pd.read_csv(tmp_path / "tables/measures.csv").query("measure == 'emotion_gap'")
+    assert set(tidy[tidy["note"] == "too little data"]["subreddit"]) == {"s14", "s1"}
+    assert (tmp_path / "figures/emotion-gap-map.svg").read_text().count("too little data") == 2
+    # Every discussion is controversial, so that panel has nothing to compare.
+    assert "Too little data" in (tmp_path / "figures/emotion-gap.svg").read_text()
+
+
+def test_hostility_is_measured_like_an_emotion_and_can_add_to_set_m(monkeypatch):
+    monkeypatch.setattr(ablation, "PAPER_SETS", ("m",))
+    comments = planted(30, "testing", np.random.default_rng(0))
+    study = run_study(discussions_of(comments, ["attack"]), Choices(), lambda _: None)
+    as_anger = run_study(discussions_of(comments.assign(anger=comments["attack"])), Choices(), None)
+    for name, found in study.pooled.measures.items():
+        expected = np.array(as_anger.pooled.measures[name][:3])[:, EMOTIONS.index("anger")]
+        assert np.array(found[:3])[:, -1] == pytest.approx(expected, nan_ok=True)
+    assert hostility_gain(study, "auc_by_thread").low > 0.1
+    assert "a gain" in findings.hostility(study)[-1]
+
+
+def test_comments_stored_before_a_score_existed_count_only_for_the_emotions():
+    comments = planted(40, "testing", np.random.default_rng(0))
+    comments.loc[comments.index >= 160, "attack"] = NAN
+    both, new = (
+        run_study(discussions_of(some, ["attack"]), Choices(), None).pooled.measures["emotion_gap"]
+        for some in (comments, comments[:160])
+    )
+    assert (both.controversial, both.value[-1]) == (80, pytest.approx(new.value[-1]))
+    assert discussions_of(comments[160:], ["attack"]).other_names == ()
+
+
+def test_a_frames_mistakes_are_named():
     with pytest.raises(HacklesError, match="no column controversial"):
         research.emotion_gap(frame([(0.1, 0)]).drop(columns="controversial"))
     with pytest.raises(HacklesError, match="nothing to study"):

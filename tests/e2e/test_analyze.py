@@ -5,6 +5,7 @@ import json
 import re
 
 from hackles import research
+from hackles.models.text.card import other_scores
 from tests.support.records import ANGRY, CALM, comment, dump, run
 from tests.support.world import world
 
@@ -15,13 +16,18 @@ def test_the_command_on_files_and_on_their_store_and_the_notebook_agree(tmp_path
     run("analyze", path, "--out", "first", "--data", "store")
     results = json.loads((tmp_path / "first/results.json").read_text())
     assert results["emotion_gap"]["testing"]["anger"] > 0.4
-    assert list(results["auc"]["testing"]) == [*"abcdefghijklm", "hackles"]
+    sets = [*"abcdefghijklm", *["m+hostility"] * bool(other_scores()), "hackles"]
+    assert list(results["auc"]["testing"]) == sets
     assert results["auc"]["testing"]["m"] > results["auc"]["testing"]["i"] + 0.15
     report = (tmp_path / "first/report.html").read_text()
-    assert report.count("<svg") == len(list((tmp_path / "first/figures").iterdir())) >= 6
+    assert (
+        report.count('on-phone"><svg') + report.count('class="map"')
+        == len(list((tmp_path / "first/figures").iterdir()))
+        >= 6
+    )
     assert not re.search(r'(src|href)="(?!#)', report)
     with (tmp_path / "first/tables/ablation.csv").open() as file:
-        assert len(list(csv.DictReader(file))) == 28
+        assert len(list(csv.DictReader(file))) == 2 * len(sets)
 
     other = [comment(f"o{n}", "elsewhere", subreddit="other") for n in range(9)]
     loaded = research.load_dump(dump(tmp_path / "more", other), data="store")
@@ -34,4 +40,4 @@ def test_the_command_on_files_and_on_their_store_and_the_notebook_agree(tmp_path
     assert (
         research.emotion_gap(stored).loc["testing"].to_dict() == results["emotion_gap"]["testing"]
     )
-    assert research.emotional_impact(stored).shape == (1, 10)
+    assert research.emotional_impact(stored).shape == (1, 10 + len(other_scores()))

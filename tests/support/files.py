@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from hackles.schemas.slices import Slice
-from hackles.streams.files.dumps import read_dump
-from hackles.streams.files.reading import Reading
+from hackles.streams.files.dumps import read_events
 from hackles.streams.reddit.parsing import to_label
+from hackles.streams.reddit.saved.dumps import new_reading
 from tests.support.records import HASH
 
 
 def only(*subreddits, **columns):
-    return Reading(Slice(subreddits), columns)
+    return new_reading(Slice(subreddits), columns)
 
 
 def read(data, subreddits=(), reading=None):
@@ -21,7 +21,7 @@ def read(data, subreddits=(), reading=None):
         Path("file").write_bytes(data.encode() if isinstance(data, str) else data)
         data = "file"
     reading = reading or only(*subreddits)
-    return list(read_dump(str(data), HASH, reading, partial(to_label, delay=60)))
+    return list(read_events(str(data), HASH, reading, partial(to_label, delay=60)))
 
 
 def listing(*children):

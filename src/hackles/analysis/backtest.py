@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hackles.analysis.alerts import Level, alert_levels
 from hackles.analysis.discussions import columns, load_discussions, surroundings
+from hackles.analysis.enough import is_enough
 from hackles.analysis.preview.summary import Volume
 from hackles.analysis.study.ablation import paper_set
 from hackles.analysis.study.selection import by_subreddit
@@ -27,7 +28,7 @@ MODELS = {
     "river": "probability",
 }
 """Each is stacked on the one before."""
-ENOUGH_FLAGS = 100
+MEAN_FLAGS = 100
 FOLDS = 4
 Z = 1.96
 
@@ -41,6 +42,7 @@ class Figures(Struct):
     top_1_percent_precision: float
     calibration_error: float
     calibration: list[tuple[float, float]]
+    too_little_data: bool = False
 
 
 class Result(Struct):
@@ -59,7 +61,7 @@ class Backtest(Struct):
     labelled: int
     controversial: int
     mean_over: list[str]
-    """The subreddits with `ENOUGH_FLAGS` controversial comments."""
+    """The subreddits with `MEAN_FLAGS` controversial comments."""
     results: list[Result]
     """Empty unless some comments are known to be controversial, and some known not to be."""
     alerts: list[Level]
@@ -81,10 +83,14 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
     if flags.all() or not flags.any():
         return Backtest(learning, len(known), len(flags), int(flags.sum()), [], [], alerts)
     subreddits = by_subreddit(comments.where(known))
-    mean_over = [name for name, rows in subreddits.items() if flags[rows].sum() >= ENOUGH_FLAGS]
+    measured = {name for name, rows in subreddits.items() if is_enough(flags[rows], threads[rows])}
+    mean_over = [n for n, r in subreddits.items() if n in measured and flags[r].sum() >= MEAN_FLAGS]
 
     def result(model: str, horizon: int | None, chances: Numbers) -> Result:
-        each = {n: figures(flags[r], chances[r], threads[r]) for n, r in subreddits.items()}
+        each = {
+            n: figures(flags[r], chances[r], threads[r]) if n in measured else _unmeasured(flags[r])
+            for n, r in subreddits.items()
+        }
         counted = [each[name] for name in mean_over]
         mean = float(np.mean([one.roc_auc for one in counted])) if counted else nan
         reaches = [one.roc_auc - one.roc_auc_interval[0] for one in counted]
@@ -107,14 +113,20 @@ def backtest(read: Reader, learning: bool, policies: Policies) -> Backtest:
 
 def figures(flags: Flags, chances: Numbers, threads: Whole) -> Figures:
     area, error = metrics.auc(flags, chances, threads)
+    enough = is_enough(flags, threads)
     return Figures(
         len(flags),
         int(flags.sum()),
         area,
-        _around(area, Z * error),
+        _around(area, Z * error if enough else nan),
         *metrics.precisions(flags, chances),
         *metrics.calibration(flags, chances),
+        too_little_data=not enough,
     )
+
+
+def _unmeasured(flags: Flags) -> Figures:
+    return Figures(len(flags), int(flags.sum()), nan, (nan, nan), nan, nan, nan, [], True)
 
 
 def _around(value: float, reach: float) -> tuple[float, float]:

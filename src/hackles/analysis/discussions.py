@@ -1,6 +1,6 @@
 """Stored comments as columns, with the paper's predecessors and successors in hindsight."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -35,6 +35,14 @@ class Discussions(NamedTuple):
     """NaN if the text was gone."""
     controversial: NDArray[np.float32]
     """1, 0, or NaN if unknown."""
+    others: NDArray[np.void]
+    """The scores that are not emotions, by name. NaN if it was stored before they existed."""
+
+    @property
+    def other_names(self) -> tuple[str, ...]:
+        """Those that any comment has."""
+        names = self.others.dtype.names or ()
+        return tuple(name for name in names if not np.isnan(self.others[name]).all())
 
     @property
     def thread(self) -> Whole:
@@ -74,7 +82,24 @@ def _dtype(kind: str) -> type:
 def load_discussions(read: Reader, subreddits: Collection[str] = ()) -> Discussions:
     """Of these subreddits, named in lower case, or of all."""
     found = columns(read, "discussions", subreddits=list(subreddits))
-    return Discussions(emotions=np.column_stack([found.pop(e) for e in EMOTIONS]), **found)
+    emotions = np.column_stack([found.pop(name) for name in EMOTIONS])
+    others = {name: found.pop(name) for name in list(found) if name not in Discussions._fields}
+    return Discussions(emotions=emotions, others=by_name(others, len(emotions)), **found)
+
+
+def by_name(scores: Mapping[str, NDArray[Any]], size: int) -> NDArray[np.void]:
+    table = np.zeros(size, [(name, np.float32) for name in scores])
+    for name, values in scores.items():
+        table[name] = values
+    return table
+
+
+def with_scores(comments: Discussions, names: Collection[str]) -> Discussions:
+    """With these scores in the emotions' first columns, so that the same code measures them."""
+    scores = np.zeros_like(comments.emotions)
+    scores[:, : len(names)] = np.column_stack([comments.others[name] for name in names])
+    scores[np.isnan(scores).any(1)] = np.nan
+    return comments._replace(emotions=scores)
 
 
 def one_spelling(subreddits: Names) -> Names:

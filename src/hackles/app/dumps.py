@@ -15,12 +15,12 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, DeadLetter
 from hackles.schemas.slices import EVERYTHING, Slice
 from hackles.streams.fields import author_hash
-from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.dumps import read_events
 from hackles.streams.files.ordering import Sorter
-from hackles.streams.files.reading import Reading
 from hackles.streams.files.records import Table
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.reddit.outcomes import archived_outcome
+from hackles.streams.reddit.saved.dumps import new_reading
 
 
 class Dumps(NamedTuple):
@@ -46,7 +46,7 @@ def sort_dumps(
     """Reads every file before anything is played: the earliest row may be the last."""
     hash_author = author_hash(settings.folder.secret())
     outcome, damage = partial(archived_outcome, delay=settings.label_seconds), []
-    reading = Reading(dumps.part, dumps.columns)
+    reading = new_reading(dumps.part, dumps.columns)
     history = History(reading, settings, SYSTEM_CLOCK)
     addresses = [path for path in dumps.paths if isinstance(path, str) and "://" in path]
     files = [path for path in dumps.paths if path not in addresses]
@@ -54,7 +54,7 @@ def sort_dumps(
     if dumps.site and files:
         inputs.append(history.saved(list(map(str, files)), dumps.site))
     else:
-        inputs += (read_dump(path, hash_author, reading, outcome) for path in files)
+        inputs += (read_events(path, hash_author, reading, outcome) for path in files)
     for records in inputs:
         try:
             sorter.add(records)

@@ -12,7 +12,7 @@ from hackles.models.text.loading import load_scorer
 from hackles.models.text.scorer import Scorer
 from hackles.schemas.policy import FIGHT_THRESHOLDS
 from hackles.streams.fields import author_hash
-from hackles.streams.files.dumps import read_dump
+from hackles.streams.reddit.saved.dumps import read_dump
 
 
 def labelled_threads(

@@ -17,7 +17,7 @@ from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import VOTES, Batch, DeadLetter, Event, ItemUpdate, Kind, Label
 from hackles.streams.addresses import address_of
 from hackles.streams.fields import author_hash
-from hackles.streams.files.reading import Reading
+from hackles.streams.files.reading import FileReading
 from hackles.streams.files.replies import saved_replies
 from hackles.streams.history import fetch_history
 from hackles.streams.source import Access, Listing
@@ -28,7 +28,7 @@ Found = Iterator[Event | DeadLetter | Label | ItemUpdate]
 
 
 class History:
-    def __init__(self, reading: Reading, settings: Settings, clock: Clock) -> None:
+    def __init__(self, reading: FileReading, settings: Settings, clock: Clock) -> None:
         self._reading, self._settings, self._clock = reading, settings, clock
 
     def fetched(self, typed: str, since: int) -> Found:

@@ -12,13 +12,13 @@ from hackles.models.text.scorer import Pending, Scorer
 from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.streams.fields import text_of
 from hackles.streams.files.dumps import PROBATION
-from hackles.streams.files.reading import Reading
-from hackles.streams.files.records import Source, sources
+from hackles.streams.files.records import OpenFile, sources
 from hackles.streams.files.spool import Spool
 from hackles.streams.files.unpacking import DamagedFileError, display_name
 from hackles.streams.files.writers import WRITERS
 from hackles.streams.reddit.placeholders import words_of
 from hackles.streams.reddit.saved.cells import is_escaped
+from hackles.streams.reddit.saved.dumps import new_reading
 from hackles.streams.reddit.saved.nesting import without_replies
 
 Row = dict[str, Any]
@@ -88,7 +88,7 @@ class _Texts:
 
     def batches(self) -> Iterator[tuple[list[Row], list[str | None]]]:
         request, advice = self._request, ""
-        reading = Reading(columns=request.columns, texts_only=True)
+        reading = new_reading(columns=request.columns, texts_only=True)
         with closing(sources(request.path, reading.new_finder, whole=request.keep)) as files:
             for source in files:
                 yield from self._from(source)
@@ -101,7 +101,7 @@ class _Texts:
         for note in reading.notes() + skipped:
             self._say(note)
 
-    def _from(self, source: Source) -> Iterator[tuple[list[Row], list[str | None]]]:
+    def _from(self, source: OpenFile) -> Iterator[tuple[list[Row], list[str | None]]]:
         self._last = 0
         for batch in source.batches:
             rows: list[Row] = []

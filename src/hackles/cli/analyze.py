@@ -51,9 +51,11 @@ def analyze(files: tuple[str, ...], out: Path, no_ablation: bool, **flags: Any) 
     Given both FILE and --data, it scores only what that store lacks.
     """
     from hackles.analysis.discussions import stored_inputs
+    from hackles.analysis.study.findings import shortage
     from hackles.analysis.study.report import write_study
     from hackles.analysis.study.results import run_study
     from hackles.analysis.study.selection import Choices
+    from hackles.app.platforms import describe
     from hackles.app.study import stored
 
     choices = Choices(**{name: flags.pop(name) for name in Choices.__struct_fields__})
@@ -62,5 +64,7 @@ def analyze(files: tuple[str, ...], out: Path, no_ablation: bool, **flags: Any) 
     tell = partial(summarise, part=dumps.part, started=SYSTEM_CLOCK.monotonic())
     with stored(dumps, flags, tell) as (read, comments):
         own = None if no_ablation else partial(stored_inputs, read)
-        write_study(run_study(comments, choices, own), out)
+        write_study(study := run_study(comments, choices, own, describe), out)
+    if missing := shortage(study):
+        click.echo(missing, err=True)
     click.echo(out / "report.html")

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hackles.app.platforms import describe
 from hackles.cli import inputs, options
 from hackles.cli.monitor import run_replay
 from hackles.cli.text import figure, table
-from hackles.formatting import counted
+from hackles.formatting import counted, listed
 
 if TYPE_CHECKING:
     from hackles.analysis.backtest import Backtest, Figures, Result
@@ -83,20 +84,30 @@ def backtest(
         click.echo(msgspec.json.encode(report))
     else:
         click.echo(f"{preview_text(report.messages, page)}\n\n{_describe(report)}")
-    if plots and report.results:
+    if plots and _is_measured(report):
         from hackles.analysis.backtest_plots import write_plots
 
-        click.echo(f"Drew {', '.join(map(str, write_plots(report, plots)))}.", err=True)
+        click.echo(f"Drew {', '.join(map(str, write_plots(report, plots, describe)))}.", err=True)
+    elif plots:
+        click.echo("There is too little data for plots of the forecasts.", err=True)
+
+
+def _is_measured(report: "Backtest") -> bool:
+    return bool(report.results) and not report.results[0].overall.too_little_data
 
 
 def _describe(report: "Backtest") -> str:
-    from hackles.app.platforms import describe
+    from hackles.analysis.backtest import MEAN_FLAGS
+    from hackles.analysis.enough import RULE
 
     if not report.results:
         return (
             "The forecasts were not measured. That takes comments that are known to be "
             "controversial, and others known not to be, from a day or more after posting."
         )
+    if not _is_measured(report):
+        found = counted(report.controversial, "controversial comment")
+        return f"There is too little data to measure the forecasts: {found}. {RULE}"
     head = "ROC-AUC (95%)", "Average precision", "Top 1%", "Calibration error"
     overall = table(
         ("Model", "Minutes", "Mean ROC-AUC (95%)", *head),
@@ -118,17 +129,27 @@ def _describe(report: "Backtest") -> str:
             )
             for name, one in sorted(each.items(), key=lambda item: item[1].controversial)
             for r in report.results
+            if not one.too_little_data
         ),
     )
+    few = [
+        f"{describe(n).display} ({one.controversial})"
+        for n, one in each.items()
+        if one.too_little_data
+    ]
     summary = (
         f"All subreddits: {report.labelled:,} of {counted(report.comments, 'comment')} have a "
         f"usable flag, and {report.controversial / report.labelled:.1%} of those are controversial."
-        f"\nThe mean is over the {counted(len(report.mean_over), 'subreddit')} with at least 100 "
-        "such; the other figures are pooled."
     )
+    if report.mean_over:
+        summary += (
+            f"\nThe mean is over the {counted(len(report.mean_over), 'subreddit')} with at least "
+            f"{MEAN_FLAGS} such; the other figures are pooled."
+        )
     return "\n\n".join(
         [_angry_alerts(report), "How good the forecasts of controversy were:"]
-        + [by_subreddit] * (len(each) > 1)
+        + [by_subreddit] * (len(each) > 1 and len(few) < len(each))
+        + [f"Too little data, with its controversial comments: {listed(few)}.\n{RULE}"] * bool(few)
         + [summary, overall, _LEGEND]
     )
 

@@ -12,9 +12,10 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import DeadLetter
 from hackles.streams.files import unpacking
 from hackles.streams.files.decompressors import zstd
-from hackles.streams.files.dumps import read_dump
+from hackles.streams.files.dumps import read_events
 from hackles.streams.files.ordering import Sorter
 from hackles.streams.files.unpacking import DamagedFileError
+from hackles.streams.reddit.saved.dumps import read_dump
 from tests.support.files import only
 from tests.support.records import DAY, HASH, T0, comment, dump, ndjson
 
@@ -32,7 +33,7 @@ packers = pytest.mark.parametrize("pack", PACKERS, ids=["plain", "zst", "gz", "b
 def read(tmp_path):
     def read_bytes(data, subreddits=()):
         (tmp_path / "dump").write_bytes(data)
-        return list(read_dump(str(tmp_path / "dump"), HASH, only(*subreddits)))
+        return list(read_events(str(tmp_path / "dump"), HASH, only(*subreddits)))
 
     return read_bytes
 
@@ -69,7 +70,7 @@ def test_reads_may_end_anywhere(tmp_path_factory, bodies, chunk, filtered):
     path.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(unpacking, "_CHUNK", chunk)
-        events = list(read_dump(str(path), HASH, only("a") if filtered else None))
+        events = list(read_events(str(path), HASH, only("a") if filtered else only()))
     assert [event.text for event in events] == (bodies[::2] if filtered else bodies)
 
 

@@ -18,11 +18,11 @@ from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import DeadLetter, Event
 from hackles.schemas.tables import Block
 from hackles.streams.files import unpacking
-from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.records import sources
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.files.writers import WRITERS
-from tests.support.files import listing, read, zipped
+from hackles.streams.reddit.saved.dumps import read_dump
+from tests.support.files import listing, only, read, zipped
 from tests.support.records import HASH, T0, comment, ndjson, post
 
 READ = {"retrieved_on": T0 + 10**6}
@@ -103,7 +103,7 @@ def test_a_piped_line_is_given_before_the_next_is_sent():
     out, into = os.pipe()
     with open(into, "wb", 0) as writer, open(out, "rb"):
         writer.write(ndjson(COMMENTS[:1]))
-        files = sources(f"/dev/fd/{out}")
+        files = sources(f"/dev/fd/{out}", only().new_finder)
         assert [record for _, record, *_ in next(next(files).batches)] == COMMENTS[:1]
         files.close()
 

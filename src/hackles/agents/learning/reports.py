@@ -1,10 +1,11 @@
 """The read-only queries about forecasts, labels and models."""
 
-from hackles.schemas.emotions import EMOTIONS, UNIT
+from hackles.models.text.card import other_scores
+from hackles.schemas.emotions import EMOTIONS
 from hackles.schemas.inputs import INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
-from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT
+from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT, score
 
 FEWEST_FLAGS = 20  # for a community's ROC-AUC to be shown
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
@@ -24,9 +25,8 @@ _EACH_HORIZON = ", ".join(
     for name in _PROBABILITIES
     for horizon in (0, *HORIZONS)
 )
-_EMOTIONS = ", ".join(
-    f"toFloat32(if(empty(emotions), nan, emotions[{n}] / {UNIT})) AS {name}"
-    for n, name in enumerate(EMOTIONS, 1)
+_SCORES = ", ".join(
+    f"toFloat32(ifNull({score(name)}, nan)) AS {name}" for name in (*EMOTIONS, *other_scores())
 )
 _CHOSEN = "(thread_id, id) IN (SELECT thread_id, id FROM chosen)"
 
@@ -103,7 +103,7 @@ REPORTS = {
         WHERE horizon = {HORIZONS[-1]} AND input_version = {VERSION}
             AND created_utc IN {{times:Array(UInt32)}} AND id IN {{ids:Array(String)}}""",
     "discussions": f"""
-        SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_EMOTIONS},
+        SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_SCORES},
             id IN (SELECT id FROM texts WHERE {COMMENT} AND state = 'removed') AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
         FROM (SELECT * FROM journal FINAL WHERE {COMMENT} AND {SUBREDDITS}) AS entry

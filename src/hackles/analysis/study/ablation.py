@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.analysis.discussions import Discussions, Surroundings
+from hackles.analysis.enough import is_enough
 from hackles.models.forecast.metrics import Flags, auc, weighted_auc
 from hackles.schemas.emotions import EMOTIONS, NEGATIVE, POSITIVE
 from hackles.schemas.models import Numbers, Whole
 
 FOLDS = 10
-FEWEST_FLAGS = 30
 MOST_FLAGS = 20_000
 RESAMPLES = 200
 DEPTHS, TREES = (2, 4), (25, 50, 100)
@@ -44,9 +44,11 @@ SETS = {
     "j": "i + successors' emotions",
     "k": "i + successors' positive emotions",
     "l": "i + successors' negative emotions",
-    "m": "everything",
+    "m": "all activity and emotions",
+    "m+hostility": "m + hostility, of the comment and around it",
     "hackles": "Hackles's own features, at 60 minutes",
 }
+PAPER_SETS = tuple(name for name in SETS if len(name) == 1)
 _VALENCES = [[EMOTIONS.index(name) for name in group] for group in (EMOTIONS, POSITIVE, NEGATIVE)]
 
 
@@ -54,6 +56,8 @@ class Score(NamedTuple):
     value: float
     low: float
     high: float
+    draws: tuple[float, ...] = ()
+    """On each resample. Sets that were scored with equal generators share their resamples."""
 
 
 def paper_set(name: str, emotions: NDArray[Any], around: Surroundings) -> NDArray[Any]:
@@ -72,12 +76,19 @@ def paper_set(name: str, emotions: NDArray[Any], around: Surroundings) -> NDArra
     return np.hstack(parts[name])
 
 
+def hostility_features(scores: NDArray[Any], around: Surroundings, count: int) -> NDArray[Any]:
+    """What set m has for each emotion, for the first `count` of these scores."""
+    parts = around.predecessor_tone, scores, around.successor_tone
+    return np.hstack([part[:, :count] for part in parts])
+
+
 def balanced(comments: Discussions, random: np.random.Generator) -> Whole:
     """The rows of as many ordinary comments as controversial ones; none if there are too few."""
     scored = ~np.isnan(comments.emotions[:, 0])
     kinds = [np.flatnonzero(scored & (comments.controversial == flag)) for flag in (1, 0)]
     count = min(MOST_FLAGS, *map(len, kinds))
-    count *= count >= FEWEST_FLAGS
+    known = np.concatenate(kinds)
+    count *= is_enough(comments.controversial[known] == 1, comments.thread[known])
     return np.sort(np.concatenate([random.permutation(rows)[:count] for rows in kinds]))
 
 
@@ -125,5 +136,5 @@ def score(flags: Flags, scores: Numbers, threads: Whole, random: np.random.Gener
     count = groups.max() + 1
     weights = random.multinomial(count, np.full(count, 1 / count), RESAMPLES)[:, groups]
     value, *draws = weighted_auc(flags, scores, np.vstack([np.ones(len(flags)), weights]))
-    low, high = np.nanquantile(draws, [0.025, 0.975]) if count >= FOLDS else (np.nan, np.nan)
-    return Score(float(value), float(low), float(high))
+    low, high = np.nanquantile(draws, [0.025, 0.975])
+    return Score(float(value), float(low), float(high), tuple(draws))

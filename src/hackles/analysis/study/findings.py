@@ -5,10 +5,12 @@ from math import isnan
 import numpy as np
 from scipy.stats import spearmanr
 
-from hackles.analysis.study.ablation import FEWEST_FLAGS
-from hackles.analysis.study.results import Study, mean_auc
-from hackles.formatting import counted
+from hackles.analysis.enough import RULE
+from hackles.analysis.study.results import Study, hostility_gain, mean_auc, measure_grid
+from hackles.formatting import counted, listed
 from hackles.schemas.emotions import ANGER, EMOTIONS
+
+_MOST_NAMED = 8
 
 
 def data(study: Study) -> str:
@@ -22,58 +24,109 @@ def data(study: Study) -> str:
     if choices.max_discussions:
         text += f" and sampling at most {choices.max_discussions:,} from each subreddit"
     if not total["labelled"]:
-        return f"{text}. No comment has a usable controversial flag, so nothing can be compared."
+        return f"{text}. {shortage(study)}"
     return (
         f"{text}. Reddit’s flag is known for {total['labelled']:,} of them, and "
         f"{total['share_controversial']:.1%} of those are controversial. A discussion is "
         f"controversial if it has {choices.controversial_from:,} or more such comments, as "
-        f"{total['controversial_discussions']:,} do."
-    )
+        f"{total['controversial_discussions']:,} do. {shortage(study)}"
+    ).strip()
 
 
-def _anger(study: Study, name: str) -> str:
-    value, low, high = (float(values[ANGER]) for values in study.pooled.measures[name][:3])
-    if isnan(value):
-        return "unknown, for lack of data"
-    interval = "too little data for an interval" if isnan(low) else f"{low:+.3f} to {high:+.3f}"
-    return f"{value:+.3f} ({interval})"
-
-
-def _spread(study: Study, name: str) -> str:
-    estimates = [part.measures[name] for part in study.subreddits.values()]
-    values = np.array([e.value[ANGER] for e in estimates if not isnan(e.value[ANGER])])
-    if len(values) < 2:
+def shortage(study: Study) -> str:
+    """What is missing from the results, for lack of data. Empty if nothing is."""
+    if not study.pooled.dataset["labelled"]:
+        return (
+            "No comment has a usable controversial flag, so nothing could be compared. That takes "
+            "Reddit’s field `controversiality`, read a day or more after posting."
+        )
+    parts = study.subreddits.items()
+    few = [study.shown[n] for n, part in parts if isnan(part.measures["emotion_gap"].low[ANGER])]
+    if not few:
         return ""
-    clear = sum(bool(e.low[ANGER] > 0) for e in estimates)
+    named = listed(few) if len(few) <= _MOST_NAMED else counted(len(few), "subreddit")
+    return f"There is too little data for {named}. {RULE}"
+
+
+def _pooled(study: Study, name: str, column: int = ANGER) -> str:
+    value, low, high = (float(values[column]) for values in study.pooled.measures[name][:3])
+    if isnan(low):
+        return "unknown, for lack of data"
+    return f"{value:+.3f} ({low:+.3f} to {high:+.3f})"
+
+
+def _spread(study: Study, name: str, column: int = ANGER) -> str:
+    values, clear = (grid[:, column] for grid in measure_grid(study, name))
+    known = values[~np.isnan(values)]
+    if len(known) < 2:
+        return ""
+    which = "subreddits" + " that have enough data" * (len(known) < len(values))
     return (
-        f" It is positive in {(values > 0).sum()} of {len(values)} subreddits, with a median of "
-        f"{np.median(values):+.3f}; in {clear} its interval lies above zero."
+        f" It is positive in {(known > 0).sum()} of the {len(known)} {which}, with a median of "
+        f"{np.median(known):+.3f}; in {(clear * (values > 0)).sum()} its interval lies above zero."
     )
 
 
 def gap(study: Study) -> str:
-    estimate = study.pooled.measures["emotion_gap"]
-    text = f"For comments, the anger gap is {_anger(study, 'emotion_gap')}."
+    if isnan((estimate := study.pooled.measures["emotion_gap"]).low[ANGER]):
+        return "There is too little data to measure the gap."
+    text = f"For comments, the anger gap is {_pooled(study, 'emotion_gap')}."
     text += _spread(study, "emotion_gap")
     for direction, clear in (("more", estimate.low > 0), ("less", estimate.high < 0)):
-        if names := [EMOTIONS[n].replace("_", " ") for n in np.flatnonzero(clear)]:
+        if names := [study.scores[n].replace("_", " ") for n in np.flatnonzero(clear)]:
             text += f" Controversial comments score {direction} on: {', '.join(names)}."
-    return f"{text} For discussions, the anger gap is {_anger(study, 'discussion_gap')}."
+    return f"{text} For discussions, the anger gap is {_pooled(study, 'discussion_gap')}."
+
+
+def _verdict(low: float, high: float, more: str, less: str) -> str:
+    if isnan(low):
+        return "too little data to tell"
+    return more if low > 0 else less if high < 0 else "no clear effect"
+
+
+def _beyond_placebo(study: Study, column: int) -> str:
+    _, low, high, _ = study.pooled.measures["impact_beyond_placebo"]
+    said = _verdict(
+        low[column], high[column], "more than ordinary drift", "less than ordinary drift"
+    )
+    return f"{_pooled(study, 'impact_beyond_placebo', column)}: {said}"
 
 
 def impact(study: Study) -> str:
-    beyond = study.pooled.measures["impact_beyond_placebo"]
-    verdict = "too little data to tell" if isnan(beyond.low[ANGER]) else "no clear effect"
-    if beyond.low[ANGER] * beyond.high[ANGER] > 0:
-        verdict = f"{'more' if beyond.value[ANGER] > 0 else 'less'} than ordinary drift"
+    if isnan(study.pooled.measures["emotional_impact"].low[ANGER]):
+        return "There is too little data to measure the impact."
     return (
-        f"The impact of a controversial comment on anger is {_anger(study, 'emotional_impact')}."
+        f"The impact of a controversial comment on anger is {_pooled(study, 'emotional_impact')}."
         f"{_spread(study, 'emotional_impact')} Ordinary comments at the same positions show "
-        f"{_anger(study, 'placebo_impact')}, which leaves "
-        f"{_anger(study, 'impact_beyond_placebo')}: {verdict}. "
-        f"In the comment’s own replies the impact is {_anger(study, 'reply_impact')}, "
-        f"or {_anger(study, 'reply_impact_beyond_placebo')} beyond its placebo."
+        f"{_pooled(study, 'placebo_impact')}, which leaves {_beyond_placebo(study, ANGER)}. "
+        f"In the comment’s own replies the impact is {_pooled(study, 'reply_impact')}, "
+        f"or {_pooled(study, 'reply_impact_beyond_placebo')} beyond its placebo."
     )
+
+
+def hostility(study: Study) -> list[str]:
+    """A paragraph for each score that is not an emotion, and one on what they add to set m."""
+    if len(study.scores) == len(EMOTIONS):
+        return [
+            "These comments have no scores of hostility. Replay them into a new store for those."
+        ]
+    if isnan(study.pooled.measures["emotion_gap"].low[-1]):
+        return ["There is too little data to measure hostility."]
+    said = [
+        f"The {name} gap is {_pooled(study, 'emotion_gap', n)}.{_spread(study, 'emotion_gap', n)} "
+        f"Beyond its placebo, the impact on later comments is {_beyond_placebo(study, n)}. On the "
+        f"comment’s own replies it is {_pooled(study, 'reply_impact_beyond_placebo', n)}."
+        for n, name in enumerate(study.scores)
+        if n >= len(EMOTIONS)
+    ]
+    gains = []
+    for folding, folds in (("auc", "the paper’s folds"), ("auc_by_thread", "whole threads")):
+        value, low, high = (100 * n for n in hostility_gain(study, folding)[:3])
+        if not isnan(value):
+            verdict = _verdict(low, high, "a gain", "a loss")
+            gains.append(f"{value:+.1f} points ({low:+.1f} to {high:+.1f}) with {folds}: {verdict}")
+    added = f"Added to set m, hostility changes the mean ROC-AUC by {'; and by '.join(gains)}."
+    return said + [added] * bool(gains)
 
 
 def prediction(study: Study) -> str:
@@ -81,18 +134,18 @@ def prediction(study: Study) -> str:
         return "The ablation was skipped."
     h, i, m, ours = (mean_auc(study, "auc", set_) for set_ in ("h", "i", "m", "hackles"))
     if isnan(m):
-        return f"There is too little data: no subreddit has {FEWEST_FLAGS} controversial comments."
+        return "No subreddit has enough data."
     count = sum(("auc", "m") in part.scores for part in study.subreddits.values())
     text = (
         f"Over {counted(count, 'subreddit')}, the mean ROC-AUC is {h:.3f} with what is known at "
-        f"posting time, {i:.3f} with all activity and no emotion, and {m:.3f} with everything: "
+        f"posting time, {i:.3f} with all activity and no emotion, and {m:.3f} with both: "
         f"emotions change it by {100 * (m - i):+.1f} points."
     )
     if not isnan(grouped := mean_auc(study, "auc_by_thread", "m")):
         change = 100 * (grouped - mean_auc(study, "auc_by_thread", "i"))
         text += (
             " The paper’s folds let a model meet a thread in training and again in the test. With "
-            f"folds that keep threads whole, everything gives {grouped:.3f}, and emotions change "
+            f"folds that keep threads whole, both give {grouped:.3f}, and emotions change "
             f"it by {change:+.1f} points."
         )
     if not isnan(ours):
@@ -113,6 +166,6 @@ def moderation(study: Study) -> str:
     rho, p = spearmanr(pairs)
     return (
         f"Across {len(pairs)} subreddits, the rank correlation between the share removed and "
-        f"ROC-AUC with everything is {rho:+.2f} (p = {p:.2f}). A dump keeps a removed comment "
+        f"ROC-AUC with set m is {rho:+.2f} (p = {p:.2f}). A dump keeps a removed comment "
         "mostly where it has replies, so that share is a lower bound."
     )

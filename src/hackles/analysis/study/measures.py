@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hackles.analysis.discussions import Discussions, Surroundings
+from hackles.analysis.enough import FEWEST_THREADS, is_enough
 from hackles.analysis.study.selection import Choices
 from hackles.schemas.models import Numbers, Whole
 
 RESAMPLES = 1000
-FEWEST_THREADS = 5
-"""Behind each mean of a measure, for it to have an interval."""
 POSITION_STEPS = 10
 
 
 class Estimate(NamedTuple):
-    """For each emotion. NaN where there is too little data."""
+    """For each score. With too little data there is no interval, and perhaps no value."""
 
     value: Numbers
     low: Numbers
@@ -75,7 +74,8 @@ def measure(
         "reply_impact": replies[:1],
         "reply_impact_beyond_placebo": replies,
     }
-    return _bootstrap(terms, len(tones), random)
+    known = ~np.isnan(comments.controversial + comments.emotions[:, 0])
+    return _bootstrap(terms, len(tones), random, enough=is_enough(flagged[known], thread[known]))
 
 
 def _strata(thread: Whole) -> Whole:
@@ -93,7 +93,7 @@ def _sums(values: NDArray[Any], weights: NDArray[Any], thread: Whole) -> _Sums:
 
 
 def _bootstrap(
-    terms: dict[str, tuple[_Sums, ...]], threads: int, random: np.random.Generator
+    terms: dict[str, tuple[_Sums, ...]], threads: int, random: np.random.Generator, *, enough: bool
 ) -> dict[str, Estimate]:
     def value(parts: tuple[_Sums, ...], counts: Numbers) -> Numbers:
         first, *others = (counts @ part.totals / (counts @ part.weights)[:, None] for part in parts)
@@ -109,7 +109,8 @@ def _bootstrap(
                 draws[name].append(value(parts, counts))
         for name, parts in terms.items():
             low, high = np.nanquantile(np.vstack(draws[name]), [0.025, 0.975], axis=0)
-            if min(np.count_nonzero(part.weights) for part in parts) < FEWEST_THREADS:
+            fewest = min(np.count_nonzero(part.weights) for part in parts)
+            if not enough or fewest < FEWEST_THREADS:
                 low = high = np.full_like(low, np.nan)
             count = round(parts[0].weights.sum())
             found[name] = Estimate(value(parts, np.ones((1, threads)))[0], low, high, count)

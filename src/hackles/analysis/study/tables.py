@@ -1,7 +1,7 @@
 """The study as `results.json` and as tidy CSV tables."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import isnan
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from hackles.analysis.study.ablation import FOLDINGS, SETS, Score
-from hackles.analysis.study.results import Part, Study
-from hackles.schemas.emotions import EMOTIONS
+from hackles.analysis.enough import TOO_LITTLE
+from hackles.analysis.study.ablation import FOLDINGS, Score
+from hackles.analysis.study.results import Part, Study, hostility_gain
 from hackles.streams.files.writers import guarded
 
 POOLED = "(all)"
@@ -22,8 +22,8 @@ _NO_SCORE = Score(np.nan, np.nan, np.nan)
 def write_results(study: Study, path: Path) -> None:
     def each(name: str, part: Part) -> dict[str, tuple[float, ...]]:
         if name in FOLDINGS:
-            return {set_: part.scores.get((name, set_), _NO_SCORE) for set_ in SETS}
-        return dict(zip(EMOTIONS, zip(*part.measures[name][:3], strict=True), strict=True))
+            return {set_: part.scores.get((name, set_), _NO_SCORE)[:3] for set_ in study.sets}
+        return dict(zip(study.scores, zip(*part.measures[name][:3], strict=True), strict=True))
 
     def split(name: str, parts: dict[str, Part]) -> tuple[Any, Any]:
         found = {subreddit: each(name, part) for subreddit, part in parts.items()}
@@ -42,6 +42,8 @@ def write_results(study: Study, path: Path) -> None:
         results[name], results["intervals"][name] = split(name, {} if skipped else study.subreddits)
     for name in study.pooled.measures:
         results["pooled"][name] = split(name, {POOLED: study.pooled})[0][POOLED]
+    gains = {folding: hostility_gain(study, folding)[:3] for folding in FOLDINGS}
+    results["hostility_gain"] = {folding: _ranged(*gain) for folding, gain in gains.items()}
     path.write_bytes(msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n")
 
 
@@ -49,28 +51,28 @@ def write_tables(study: Study, folder: Path) -> None:
     parts = study.subreddits | {POOLED: study.pooled}
     tables = {
         "dataset": ({"subreddit": name} | part.dataset for name, part in parts.items()),
-        "measures": measure_rows(parts),
-        "discussion_tone": _tones(parts),
+        "measures": measure_rows(parts, study.scores),
+        "discussion_tone": _tones(parts, study.scores),
         "ablation": _ablation(study),
     }
     for name, rows in tables.items():
         _write(folder / f"{name}.csv", rows)
 
 
-def measure_rows(parts: dict[str, Part]) -> Iterator[dict[str, Any]]:
+def measure_rows(parts: dict[str, Part], scores: Sequence[str]) -> Iterator[dict[str, Any]]:
     for subreddit, part in parts.items():
         for name, estimate in part.measures.items():
-            for emotion, value, low, high in zip(EMOTIONS, *estimate[:3], strict=True):
+            for emotion, value, low, high in zip(scores, *estimate[:3], strict=True):
                 yield {"subreddit": subreddit, "measure": name, "emotion": emotion} | _ranged(
                     value, low, high, controversial=estimate.controversial
                 )
 
 
-def _tones(parts: dict[str, Part]) -> Iterator[dict[str, Any]]:
+def _tones(parts: dict[str, Part], scores: Sequence[str]) -> Iterator[dict[str, Any]]:
     for subreddit, part in parts.items():
         for kind, name in ((1, "controversial"), (0, "other")):
-            tones = part.tones[(part.kinds == kind) & ~np.isnan(part.tones[:, 0])]
-            for emotion, column in zip(EMOTIONS, tones.T, strict=True):
+            for emotion, tones in zip(scores, part.tones.T, strict=True):
+                column = tones[(part.kinds == kind) & ~np.isnan(tones)]
                 row = {"subreddit": subreddit, "discussions": name, "emotion": emotion}
                 values = column if len(column) else [np.nan]
                 figures = np.mean(values), *np.quantile(values, list(QUANTILES.values()))
@@ -81,19 +83,18 @@ def _tones(parts: dict[str, Part]) -> Iterator[dict[str, Any]]:
 def _ablation(study: Study) -> Iterator[dict[str, Any]]:
     for subreddit, part in study.subreddits.items() if study.ablated else ():
         for folding, folds in zip(FOLDINGS, ("comment", "thread"), strict=True):
-            for set_ in SETS:
+            for set_ in study.sets:
                 row = {"subreddit": subreddit, "set": set_, "folds_by": folds}
-                yield row | _ranged(*part.scores.get((folding, set_), _NO_SCORE))
+                yield row | _ranged(*part.scores.get((folding, set_), _NO_SCORE)[:3])
 
 
 def _ranged(value: float, low: float, high: float, **more: int) -> dict[str, Any]:
-    note = "too little data" + " for an interval" * (not isnan(value)) if isnan(low) else ""
     return {
         "value": _number(value),
         "low": _number(low),
         "high": _number(high),
         **more,
-        "note": note,
+        "note": TOO_LITTLE * isnan(low),
     }
 
 

@@ -11,11 +11,9 @@ from hackles.schemas.errors import BadRecordError, HacklesError
 from hackles.schemas.events import DeadLetter, Event
 from hackles.streams.fields import AuthorHash
 from hackles.streams.files.lines import UNENDED
-from hackles.streams.files.reading import Reading
-from hackles.streams.files.records import Source, Table, sources
+from hackles.streams.files.reading import FileReading
+from hackles.streams.files.records import OpenFile, Table, sources
 from hackles.streams.files.unpacking import DamagedFileError, display_name
-from hackles.streams.reddit.parsing import to_event
-from hackles.streams.reddit.saved.cells import is_escaped
 
 Outcome = TypeVar("Outcome")
 PROBATION = 1_000
@@ -30,10 +28,10 @@ class _NotRedditError(HacklesError):
     """No record in a file is good."""
 
 
-def read_dump(
+def read_events(
     path: str | Table,
     hash_author: AuthorHash,
-    reading: Reading | None = None,
+    reading: FileReading,
     outcome: Callable[[dict[str, Any], Event], Outcome | None] = lambda record, item: None,
 ) -> Iterator[Event | DeadLetter | Outcome]:
     """Records in file order, less those that `reading` does not want.
@@ -44,7 +42,6 @@ def read_dump(
     Raises `DamagedFileError` after the last readable record, and `HacklesError` if the file is
     not Reddit data. Among files that are, such a file is one dead letter.
     """
-    reading = reading or Reading()
     count, strangers, refusals, damage = 0, [], [], []
     with closing(sources(path, reading.new_finder, reading.sieve)) as files:
         for count, source in enumerate(files, 1):  # noqa: B007
@@ -76,9 +73,9 @@ def read_dump(
 
 
 def _events(
-    source: Source,
+    source: OpenFile,
     hash_author: AuthorHash,
-    reading: Reading,
+    reading: FileReading,
     outcome: Callable[[dict[str, Any], Event], Outcome | None],
 ) -> Iterator[Event | DeadLetter | Outcome]:
     tally, previous = _Tally(source.name), 0
@@ -86,7 +83,7 @@ def _events(
         try:
             if isinstance(record, BadRecordError):
                 raise record
-            event = to_event(record, hash_author, escaped=is_escaped(record))
+            event = reading.to_event(record, hash_author)
         except BadRecordError as error:
             place = f" (record {tally.good + tally.bad + 1:,})" if number == previous else ""
             yield from tally.reject(number, f"{error}{place}", line or ascii(record).encode())

@@ -6,7 +6,7 @@ from typing import IO, Any, TypeVar
 
 from hackles.schemas.errors import BadRecordError
 from hackles.streams.decoding import parse_json
-from hackles.streams.files.convokit import Corpus, is_utterance
+from hackles.streams.files.dialect import Finder
 from hackles.streams.files.documents import elements
 from hackles.streams.files.formats import Format
 from hackles.streams.files.headers import HEADER_LINES, Header, find_header
@@ -15,8 +15,6 @@ from hackles.streams.files.sheets import split_rows, text_lines
 from hackles.streams.files.sifting import Sieve
 from hackles.streams.files.unpacking import DamagedFileError
 from hackles.streams.files.writers import unguarded
-from hackles.streams.reddit.saved.cells import is_export
-from hackles.streams.reddit.saved.finder import RecordFinder
 
 Entry = tuple[int, dict[str, Any] | BadRecordError, bytes, Mapping[str, Any]]
 """A line's number; a record there, or why there is none; the line, if it is all of a dump's
@@ -28,25 +26,22 @@ _BATCH, _SAMPLES = 4096, 200
 
 
 class Parser:
-    def __init__(
-        self, name: str, finder: RecordFinder, sieve: Sieve | None, *, whole: bool
-    ) -> None:
+    def __init__(self, name: str, finder: Finder, sieve: Sieve | None, *, whole: bool) -> None:
         self._name, self.finder, self._whole = name, finder, whole
-        is_chosen = any(means.field == "subreddit" for means, _ in finder.chosen)
-        self._sieve = None if is_chosen else sieve
+        self._sieve = None if "subreddit" in finder.chosen_fields else sieve
 
     def header(self, lines: Sequence[str]) -> Header | None:
         field_of = self.finder.field_of
         return find_header(lines, field_of, lone=lambda name: field_of(name) in ("body", "title"))
 
-    def text(self, form: Format, chunks: Iterator[bytes], corpus: Corpus) -> Batches:
+    def text(self, form: Format, chunks: Iterator[bytes]) -> Batches:
         if form is Format.TEXT:
             return _batched(self._text(chunks))
         if form is Format.DOCUMENT:
             values = elements(chunks, self._name)
-            return _batched(e for n, value in values for e in self._value(n, value, b"", corpus))
+            return _batched(e for n, value in values for e in self._value(n, value, b""))
         lists = split_lines(chunks, self._name, self._sieve.lines if self._sieve else None)
-        return (self._lines(lines, corpus) for lines in lists)
+        return (self._lines(lines) for lines in lists)
 
     def parquet(self, file: IO[bytes]) -> Batches:
         from hackles.streams.files.parquet import read_parquet  # Arrow is slow to load
@@ -57,7 +52,7 @@ class Parser:
     def rows(self, rows: _Rows) -> Batches:
         return _batched(self._table(rows))
 
-    def _lines(self, lines: list[Line], corpus: Corpus) -> Iterator[Entry]:
+    def _lines(self, lines: list[Line]) -> Iterator[Entry]:
         is_plain = self.finder.is_plain
         for number, line in lines:
             try:
@@ -68,11 +63,9 @@ class Parser:
             if is_plain(value):
                 yield number, value, line, value
             else:
-                yield from self._value(number, value, line, corpus)
+                yield from self._value(number, value, line)
 
-    def _value(self, number: int, value: Any, line: bytes, corpus: Corpus) -> list[Entry]:
-        if is_utterance(value):
-            return [(number, corpus.record(value), b"", value)]
+    def _value(self, number: int, value: Any, line: bytes) -> list[Entry]:
         found = self.finder.in_json(value)
         line = line if len(found) == 1 and found[0][1] is value else b""
         return [(number, record, line, row) for record, row in found]
@@ -82,12 +75,13 @@ class Parser:
         top, damage = _first(lines, 2 * HEADER_LINES)
         if header := self.header(top):
             rows = split_rows(chain(top, damage, lines), header, self._name, self.finder.field_of)
-            yield from self._table(_unguarded(rows) if is_export(header.names) else rows)
+            is_export = "emotion_model" in header.names
+            yield from self._table(_unguarded(rows) if is_export else rows)
             return
         for number, line in enumerate(chain(top, damage, lines), 1):
             if not (text := line.rstrip("\r\n")).strip():
                 continue
-            if self.finder.texts_only and not self.finder.chosen:
+            if self.finder.texts_only and not self.finder.chosen_fields:
                 yield number, {"body": text}, b"", {"text": text}
             else:
                 yield number, BadRecordError("not JSON, and no line names columns"), b"", {}
@@ -96,13 +90,13 @@ class Parser:
         rows = iter(rows)
         first, damage = _first(rows, _SAMPLES)
         samples = [row for _, row in first if isinstance(row, dict)]
-        reader = self.finder.table(samples) if samples else None
+        read = self.finder.table(samples) if samples else None
         for number, row in chain(first, damage, rows):
             if isinstance(row, BadRecordError):
                 yield number, row, b"", {}
                 continue
-            reader = reader or self.finder.table([row])
-            for record, _ in self.finder.in_row(reader, row, {}):
+            read = read or self.finder.table([row])
+            for record, _ in read(row):
                 yield number, record, b"", row
 
 

@@ -9,16 +9,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hackles.schemas.errors import HacklesError
+from hackles.streams.files.dialect import Finder
 from hackles.streams.files.sifting import Sieve
 from hackles.streams.files.unpacking import BrokenOffError, check_growth
-from hackles.streams.reddit.saved.finder import RecordFinder
 
 _MOST_ROWS, _BATCH_BYTES, _ROW_BYTES = 4096, 8 * 2**20, 100
 _Row = tuple[int, dict[str, Any]]
 
 
 def read_parquet(
-    file: IO[bytes], name: str, finder: RecordFinder, sieve: Sieve | None, *, whole: bool
+    file: IO[bytes], name: str, finder: Finder, sieve: Sieve | None, *, whole: bool
 ) -> Iterator[_Row]:
     """Row numbers, and the columns that `finder` may need. With `whole`, all as they are."""
     size, done = file.seek(0, 2), 0
@@ -36,7 +36,7 @@ def read_parquet(
 
 
 def _batches(
-    file: IO[bytes], name: str, size: int, finder: RecordFinder, *, whole: bool
+    file: IO[bytes], name: str, size: int, finder: Finder, *, whole: bool
 ) -> Iterator[Any]:
     open_table = partial(pq.ParquetFile, file, buffer_size=2**20, pre_buffer=False)
     table = open_table()
@@ -61,7 +61,7 @@ def _batches(
             yield plain
 
 
-def _columns(table: Any, name: str, finder: RecordFinder, *, whole: bool) -> dict[int, str]:
+def _columns(table: Any, name: str, finder: Finder, *, whole: bool) -> dict[int, str]:
     flat = {
         index: column.path
         for index, column in enumerate(table.schema)
@@ -91,7 +91,7 @@ def _rows_that_fit(part: Any, sample: Any) -> int:
     return max(1, min(_MOST_ROWS, room // max(longest or 1, 1)))
 
 
-def _rows(batch: Any, first: int, finder: RecordFinder, sieve: Sieve | None) -> Iterator[_Row]:
+def _rows(batch: Any, first: int, finder: Finder, sieve: Sieve | None) -> Iterator[_Row]:
     names = batch.column_names
     numbers: Collection[int] = range(first, first + len(batch))
     places = [column for column in names if finder.field_of(column) == "subreddit"]

@@ -1,4 +1,4 @@
-"""Records with Reddit's field names, from every kind of file that Hackles reads."""
+"""Opens every kind of file that Hackles reads, and gives its records."""
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -7,14 +7,13 @@ from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from hackles.schemas.errors import HacklesError
-from hackles.streams.files.convokit import Corpus
+from hackles.streams.files.dialect import Finder
 from hackles.streams.files.documents import members
 from hackles.streams.files.entries import Batches, Parser
 from hackles.streams.files.folders import File, in_folder, in_zip, single_file
 from hackles.streams.files.formats import MAGIC, Format, format_of, peek
 from hackles.streams.files.sifting import Sieve
 from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError, unpack
-from hackles.streams.reddit.saved.finder import RecordFinder
 
 
 class Table(NamedTuple):
@@ -24,37 +23,38 @@ class Table(NamedTuple):
     rows: Callable[[], Iterable[dict[str, Any]]]
 
 
-class Source(NamedTuple):
+class OpenFile(NamedTuple):
     name: str
     batches: Batches
     """Use each up before the next. In JSON lines, none waits for more input."""
-    finder: RecordFinder
+    finder: Finder
 
 
 def sources(
     path: str | Table,
-    new_finder: Callable[[], RecordFinder] = RecordFinder,
+    new_finder: Callable[[], Finder],
     sieve: Sieve | None = None,
     *,
     whole: bool = False,
-) -> Generator[Source, None, None]:
+) -> Generator[OpenFile, None, None]:
     """The files at `path`, each open until the next. With `whole`, no column is left unread."""
     if isinstance(path, Table):
         parser = Parser(path.name, new_finder(), sieve, whole=whole)
-        yield Source(path.name, parser.rows(enumerate(path.rows(), 1)), parser.finder)
+        yield OpenFile(path.name, parser.rows(enumerate(path.rows(), 1)), parser.finder)
         return
     for file in in_folder(path) if path != "-" and os.path.isdir(path) else [single_file(path)]:
         yield from _sources(file, lambda name: Parser(name, new_finder(), sieve, whole=whole))
 
 
-def _sources(file: File, new_parser: Callable[[str], Parser]) -> Iterator[Source]:
+def _sources(file: File, new_parser: Callable[[str], Parser]) -> Iterator[OpenFile]:
     with ExitStack() as stack:
         raw = stack.enter_context(file.open())
         unpacked = stack.enter_context(closing(unpack(raw, file.name, file.zipped)))
         (head, chunks), parser = peek(unpacked), new_parser(file.name)
         if (form := format_of(head, parser.header)) not in MAGIC.values():
-            corpus = stack.enter_context(closing(Corpus(_conversations(file.conversations))))
-            yield Source(file.name, parser.text(form, chunks, corpus), parser.finder)
+            stack.callback(parser.finder.close)
+            parser.finder.use_conversations(_conversations(file.conversations))
+            yield OpenFile(file.name, parser.text(form, chunks), parser.finder)
             return
         if file.zipped is None and raw.seekable() and os.pread(raw.fileno(), 4, 0) in MAGIC:
             unpacked.close()  # which stops it reading ahead
@@ -63,7 +63,7 @@ def _sources(file: File, new_parser: Callable[[str], Parser]) -> Iterator[Source
         else:
             raw = stack.enter_context(_copied(chunks, file.name))
         if form is Format.PARQUET:
-            yield Source(file.name, parser.parquet(raw), parser.finder)
+            yield OpenFile(file.name, parser.parquet(raw), parser.finder)
         else:
             for member in in_zip(raw, file.name):
                 yield from _sources(member, new_parser)

@@ -59,7 +59,9 @@ def split_rows(
         if names.count(column) > 1 and matters(column):
             raise HacklesError(f"{name}, line {header.line}: two columns are named `{column}`.")
     keys = [
-        column if column and column not in header.names[:place] else f"{column or 'column'}_{place + 1}"
+        column
+        if column and column not in header.names[:place]
+        else f"{column or 'column'}_{place + 1}"
         for place, column in enumerate(header.names)
     ]
     for number, cells in _cells(islice(lines, header.line, None), header, name):

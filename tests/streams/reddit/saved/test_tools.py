@@ -95,6 +95,7 @@ WITHOUT_POST = {
     "below titles": "Slugs, a study\nExported,2024-01-01\n\n" + csv(SCRIPT),
     "below padded titles": "Source:;Reddit;;;;;\n;;;;;;\n" + csv(SCRIPT, sep=";"),
     "column by column": pd.DataFrame(SCRIPT).to_json(),
+    "milliseconds": ndjson(own | {"created_utc": 1000 * own["created_utc"] + 7} for own in OWN),
     "a list for each column": json.dumps(pd.DataFrame(SCRIPT).to_dict("list")),
     "by id": json.dumps({row["Comment ID"]: row for row in SCRIPT}),
     "permalinks": csv(LINKED),

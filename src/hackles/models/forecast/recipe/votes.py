@@ -14,8 +14,8 @@ from hackles.schemas.events import Event, Kind
 from hackles.schemas.models import Numbers, Whole
 from hackles.schemas.records import LABEL_HOURS
 from hackles.streams.fields import author_hash
-from hackles.streams.files.dumps import read_dump
 from hackles.streams.reddit.parsing import to_label
+from hackles.streams.reddit.saved.dumps import read_dump
 
 HELD_OUT = 7  # one subreddit in this many
 

@@ -16,8 +16,8 @@ from hackles.models.text.markdown import own_words
 from hackles.schemas.emotions import GOEMOTIONS
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Event, Kind
-from hackles.streams.files.dumps import read_dump
 from hackles.streams.files.lines import read_lines
+from hackles.streams.reddit.saved.dumps import read_dump
 
 LANGUAGES = ("fr", "de", "es", "it", "pt")
 XED_LABELS = 8

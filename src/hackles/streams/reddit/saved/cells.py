@@ -1,7 +1,7 @@
 """A table's cells, as the values that Reddit's JSON would have."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hackles.streams.fields import yes_or_no
@@ -48,14 +48,11 @@ def from_members(row: Mapping[str, Any], picks: Picks) -> dict[str, Any]:
     return {field: value for field, column in picks if (value := row[column]) is not None}
 
 
-def is_export(names: Container[str]) -> bool:
-    return "emotion_model" in names
-
-
 def is_escaped(record: Mapping[str, Any]) -> bool:
     """Whether its text may have `&gt;` for `>`. Bare HTML shows that `raw_json=1` was asked for."""
     html = record.get("body_html") or record.get("selftext_html")
-    return not (is_export(record) or (isinstance(html, str) and html.startswith("<")))
+    is_export = "emotion_model" in record
+    return not (is_export or (isinstance(html, str) and html.startswith("<")))
 
 
 def _second_reading(meta: object) -> str | None:

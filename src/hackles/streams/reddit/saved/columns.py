@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import BadRecordError, HacklesError
+from hackles.streams.files.dialect import Row
 from hackles.streams.reddit.names import ID
 from hackles.streams.reddit.parsing import time_of
 from hackles.streams.reddit.saved.aliases import ALIASES, Meaning, Owner, meaning, squashed
 from hackles.streams.reddit.saved.cells import is_nothing
 from hackles.streams.reddit.saved.permalinks import permalink_parts
 
-Row = Mapping[str, Any]
 Chosen = Sequence[tuple[Meaning, str]]
 """What a user says that a column holds, and that column's name."""
 _BY_USER = -1

@@ -1,53 +1,57 @@
 """Finds the posts and comments in one file's rows or JSON values, and notes how it read them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from hackles.schemas.errors import BadRecordError
+from hackles.streams.files.dialect import Found, Row
 from hackles.streams.reddit.listings import unwrapped
 from hackles.streams.reddit.saved import nesting
 from hackles.streams.reddit.saved.aliases import meaning
 from hackles.streams.reddit.saved.cells import from_cells, from_members
-from hackles.streams.reddit.saved.columns import Chosen, Columns, Row, column_named
+from hackles.streams.reddit.saved.columns import Chosen, Columns, column_named
+from hackles.streams.reddit.saved.convokit import Corpus, is_utterance
 from hackles.streams.reddit.saved.layout import COMMENT_NEEDS, TEXT_NEEDS, Layout
 from hackles.streams.reddit.saved.rows import Record, RowReader, placed_id
 
-Found = tuple[Record | BadRecordError, Row]
-"""A record with Reddit's names, or why there is none, and the row as the file has it."""
 _MOST_SHAPES = 1_000
 _OTHERS = {"t2": "user", "t5": "community"}
 
 
 class RecordFinder:
-    """`subreddit` is for rows that name none. With `texts_only`, a row needs only a text."""
+    """A `Finder` for Reddit. With `texts_only`, a row needs only a text."""
 
-    def __init__(
-        self, chosen: Chosen = (), subreddit: str = "", *, texts_only: bool = False
-    ) -> None:
-        self.chosen, self._subreddit, self.texts_only = chosen, subreddit, texts_only
+    def __init__(self, chosen: Chosen, subreddit: str, *, texts_only: bool) -> None:
+        self._chosen, self._subreddit, self.texts_only = chosen, subreddit, texts_only
         self._needed = TEXT_NEEDS if texts_only else COMMENT_NEEDS
         self._own_names = frozenset(self._needed)
         self._readers: dict[frozenset[str], RowReader] = {}
         self._all_columns: Sequence[str] = ()
         self.skipped: Counter[str] = Counter()
-        """Records that are neither posts nor comments, by what they are."""
+        self.chosen_fields = frozenset(means.field for means, _ in chosen)
+        self._corpus = Corpus(())
+
+    def use_conversations(self, conversations: Iterable[tuple[Any, Any]]) -> None:
+        self._corpus = Corpus(conversations)
+
+    def close(self) -> None:
+        self._corpus.close()
 
     def field_of(self, column: str) -> str | None:
-        given = (means for means, typed in self.chosen if column_named(typed, [column]))
+        given = (means for means, typed in self._chosen if column_named(typed, [column]))
         return means.field if (means := next(given, None) or meaning(column)) else None
 
     def worth_reading(self, columns: Sequence[str]) -> list[str]:
-        """Of a file whose columns can be read one by one."""
         self._all_columns = columns
         fields = {column: field for column in columns if (field := self.field_of(column))}
         return list(fields if {"body", "title"} & set(fields.values()) else columns)
 
-    def table(self, samples: Sequence[Row]) -> RowReader:
-        """For the table that starts with these rows."""
-        return self._new_reader(list(samples[0]), samples, from_cells)
+    def table(self, samples: Sequence[Row]) -> Callable[[Row], list[Found]]:
+        return partial(self._in_row, self._new_reader(list(samples[0]), samples, from_cells), {})
 
-    def in_row(self, reader: RowReader, row: Row, around: Record) -> list[Found]:
+    def _in_row(self, reader: RowReader, around: Record, row: Row) -> list[Found]:
         if self._subreddit and not (reader.layout.addresses or "subreddit" in around):
             around = around | {"subreddit": self._subreddit}
         try:
@@ -60,12 +64,14 @@ class RecordFinder:
         return (
             type(value) is dict
             and value.keys() >= self._own_names
-            and not (self.chosen or value.get("replies") or value.get("comments"))
+            and not (self._chosen or value.get("replies") or value.get("comments"))
             and (self.texts_only or type(value["subreddit"]) is type(value["link_id"]) is str)
         )
 
     def in_json(self, value: Any) -> list[Found]:
         """In document order, with nested replies after what they answer."""
+        if is_utterance(value):
+            return [(self._corpus.record(value), value)]
         if type(value) is dict and self._is_flat(value):
             return self._in_object(value, {}, "")
         return list(self._walk(value))
@@ -101,9 +107,8 @@ class RecordFinder:
         return [pair for reader in self._readers.values() for pair in reader.read_as()]
 
     def found_columns(self) -> set[str]:
-        """Those of the chosen names that the file has."""
         absent = [set(reader.layout.columns.absent) for reader in self._readers.values()]
-        return {typed for _, typed in self.chosen if any(typed not in each for each in absent)}
+        return {typed for _, typed in self._chosen if any(typed not in each for each in absent)}
 
     def advice(self) -> str:
         used = (reader for reader in self._readers.values() if reader.is_used)
@@ -133,7 +138,7 @@ class RecordFinder:
             reader, row = self._reader(flat), flat
         if "link_id" in around and "id" not in reader.layout.own:
             around = around | {"id": placed_id(str(around["link_id"]), position)}
-        found = self.in_row(reader, row, around)
+        found = self._in_row(reader, around, row)
         if len(found) == 1 and isinstance(post := found[0][0], dict) and "title" in post:
             # Its image, and what became of it, are told by many more fields.
             post = {k: v for k, v in node.items() if k not in ("body", "link_id")} | post
@@ -149,7 +154,7 @@ class RecordFinder:
     def _new_reader(self, names: list[str], samples: Sequence[Row], pick: Any) -> RowReader:
         if len(self._readers) >= _MOST_SHAPES:
             self._readers.popitem()
-        columns = Columns(names, samples, self.chosen, self._needed)
+        columns = Columns(names, samples, self._chosen, self._needed)
         reader = RowReader(
             Layout(columns, texts_only=self.texts_only, is_table=pick is from_cells),
             pick,

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from hackles.schemas.errors import BadRecordError
+from hackles.streams.files.dialect import Row
 from hackles.streams.reddit.placeholders import NOBODY
 from hackles.streams.reddit.saved.aliases import squashed
 from hackles.streams.reddit.saved.cells import Picks, is_nothing
-from hackles.streams.reddit.saved.columns import Row
 from hackles.streams.reddit.saved.layout import POSITION, Layout
 from hackles.streams.reddit.saved.permalinks import permalink_parts
 
