@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.hostility import ATTACK, POLITE, RANT
 from tests.support.media import add_posts
-from tests.support.records import ANGRY, comment, post
+from tests.support.records import comment, post
 
 DAY, HOUR = 1_700_006_400, 3600  # a midnight in UTC
 SPAN = {"start": DAY, "end": DAY + 24 * HOUR}
@@ -24,7 +24,8 @@ def days(live, reader):
     records = [*talk("before", "turned", -5, POLITE), *talk("rant", "turned", 9, RANT)]
     records += [*talk("kind", "turned", 9, POLITE), *talk("long", "cross", -5, RANT)]
     records += [*talk("still", "cross", 14, RANT), *talk("jibes", "hostile", 20, ATTACK)]
-    add_posts(live.store, reader, [*records, *talk("lone", "tiny", 3, ANGRY, 1)], live=False)
+    records.append(comment("mild", "still", DAY + 14 * HOUR + 60, POLITE, subreddit="cross"))
+    add_posts(live.store, reader, [*records, *talk("lone", "tiny", 3, RANT, 1)], live=False)
 
 
 def test_communities_side_by_side(live):
@@ -32,7 +33,7 @@ def test_communities_side_by_side(live):
     leaders = {name: row["display"] for name, row in found["leaders"].items()}
     assert leaders == {"anger": "r/cross", "hostile": "r/hostile", "change": "r/turned"}
     rows = [(row["subreddit"], row["comments"], row["hostile"]) for row in found["communities"]]
-    assert rows == [("cross", 12, 0), ("turned", 24, 0), ("hostile", 12, 1), ("tiny", 1, None)]
+    assert rows == [("cross", 13, 0), ("turned", 24, 0), ("hostile", 12, 1), ("tiny", 1, 0)]
 
 
 def test_one_furious_comment_is_no_peak(live):
@@ -59,5 +60,5 @@ def test_the_threads_behind_a_peak_and_each_view_as_csv(live):
     assert [row["title"] for row in behind] == ["'=rant", "'=kind"]
     assert live.get("tone/threads", sort="hostile", **SPAN).json()[0]["thread_id"] == "jibes"
     assert saved("tone/hours", utc_offset=HOUR, **SPAN)[0]["time"] == "2023-11-15T15:00:00+01:00"
-    assert [row["comments"] for row in saved("tone", **SPAN)] == ["1", "24", "12", "12"]
+    assert [row["comments"] for row in saved("tone", **SPAN)] == ["1", "24", "13", "12"]
     assert saved("tone/communities", sort="change", **SPAN)[0]["display"] == "r/turned"

@@ -82,7 +82,7 @@ def test_an_open_thread_outlasts_failed_requests_and_learns_what_changed(live, v
     expect(first).to_contain_text("Removed")
     expect(second.locator(".body")).to_have_text("Text erased")
     expect(page.locator(f"#comment-{thread}f2")).to_contain_text("EditedDetailsSorry.")
-    live.push({"name": f"t1_{thread}f0", "removed": False})
+    live.push({"action": "approvecomment", "target_fullname": f"t1_{thread}f0"})
     poll(page)
     expect(first).not_to_contain_text("Removed")
     expect(page.locator("#comment-latest")).to_have_count(0)

@@ -61,7 +61,7 @@ def test_keys_work_and_nothing_moves_until_it_is_asked_to(live, visit):
     page.keyboard.press("s")
     expect(card).to_have_class(FADED)
     page.keyboard.press("n")
-    expect(page.locator("li.alert")).to_have_attribute("data-key", new)
+    expect(page.locator("li.alert .title")).to_have_text([f"Title of {new}"])
     assert page.evaluate("document.activeElement !== document.body")
     assert (live.actions(first), live.actions(second)) == (
         [("Two", "resolve")],

@@ -33,6 +33,12 @@ def version(actions: Sequence[Action], alerts: int) -> str:
     return f"{max((one.at_ms for one in by_team(actions)), default=0)}-{alerts}"
 
 
+def parse_version(text: str) -> tuple[int, int]:
+    """The time of the team's latest action, and the number of alerts."""
+    at_ms, alerts = text.split("-")
+    return int(at_ms), int(alerts)
+
+
 def standing_threads(console: ConsoleContext, ids: list[str]) -> Rows:
     """In this order. A thread's `alert` and `handling` are those of its most urgent incident."""
     threads, now = console.threads.summaries(ids), console.clock.now()

@@ -6,7 +6,7 @@ from litestar.params import FromPath, JSONBody
 from msgspec import Meta
 
 from hackles.console.context import ConsoleContext
-from hackles.console.standing import by_team, standing_thread, version
+from hackles.console.standing import by_team, parse_version, standing_thread, version
 from hackles.schemas.incidents import Action, Handling, Verb
 from hackles.web.api import Injected, Signed, moderator, same_name, stamp_after, writes
 from hackles.web.application import refusal
@@ -16,7 +16,7 @@ class ActionRequest(Signed):
     action: Literal[Verb, "take_over", "undo"]
     incident_id: Annotated[str, Meta(description="With none, it is about the whole thread.")] = ""
     minutes: Annotated[int, Meta(ge=1, le=7 * 24 * 60, description="For a snooze.")] = 60
-    seen: Annotated[str, Meta(description="The thread's `version`, as the user saw it.")] = ""
+    seen: Annotated[str, Meta(pattern=r"^(\d+-\d+)?$", description="The `version` shown.")] = ""
 
     @property
     def stored_as(self) -> str:
@@ -53,13 +53,13 @@ def act(
 def _is_repeat(asked: ActionRequest, who: str, done: list[Action], alerts: int) -> bool:
     """The reply was lost, or the button was pressed twice."""
     if asked.action == "undo":  # what was to be undone is gone, and nothing has come after it
-        return asked.seen.partition("-")[0] > f"{done[-1].at_ms if done else 0}"
+        return parse_version(asked.seen)[0] > (done[-1].at_ms if done else 0)
     same = done and same_name(done[-1].who, who) and done[-1].action == asked.stored_as
     return bool(same) and asked.seen == version(done[:-1], alerts)
 
 
 def _what_changed(seen: str, done: list[Action], alerts: int) -> str:
-    if not seen.endswith(f"-{alerts}"):
+    if parse_version(seen)[1] != alerts:
         return "This thread has a new alert. Look at that first."
     who = done[-1].who if done else "Somebody"
     return f"{who} has acted on this since the page showed it. Look again."

@@ -51,8 +51,9 @@ def queue(
 def thread(console: Injected[ConsoleContext], thread_id: FromPath[str]) -> dict[str, Any]:
     """A thread, with its post's text, and a `revision` that changes with its comments."""
     found, texts = standing_thread(console, thread_id), console.threads.texts(thread_id)
-    removals = len(removed_comments(found["actions"]))
-    return found | texts | {"revision": f"{texts['revision']}-{found['comments']}-{removals}"}
+    moderated = sum(bool(one.comment_id) for one in found["actions"])
+    revision = f"{texts['digest']}-{found['comments']}-{moderated}"
+    return found | {"selftext": texts["selftext"], "revision": revision}
 
 
 @reads("/threads/{thread_id:str}/comments")

@@ -74,10 +74,11 @@ class ThreadQueries(Database):
         return [row | {"title": titles.get(row["thread_id"], "")} for row in found]
 
     def texts(self, thread_id: str) -> dict[str, Any]:
-        """The post's own text, and a number that changes with any text of the thread."""
+        """The post's own text, and a digest that changes with any text of the thread."""
         (row,) = self._named_rows(
-            f"SELECT anyIf(t.selftext, {POST}) AS selftext, sum(cityHash64(id, text)) AS revision "
-            f"FROM texts AS t FINAL WHERE {_THREAD}",
+            f"""
+            SELECT anyIf(t.selftext, {POST}) AS selftext, sum(cityHash64(id, text, state)) AS digest
+            FROM texts AS t FINAL WHERE {_THREAD}""",
             thread=thread_id,
         )
         return row

@@ -35,8 +35,9 @@ function forecasts(query) {
       h("div", {}, h("b", {}, percent(probability)), horizon ? `${horizon} min` : "at once"))),
     h("ul", {}, query.data.reasons.map((reason) => h("li", {}, reason))),
     h("h3", {}, "Anger in the thread"),
-    score("Before it", latest.before[0], "hot"), score("After it", latest.after[0], "hot"),
-    note(`After: ${counted(latest.successors, "comment")} within ${latest.horizon} minutes.`)];
+    score("Before it", latest.before[0], "hot"),
+    latest.horizon > 0 && [score("After it", latest.after[0], "hot"),
+      note(`After: ${counted(latest.successors, "comment")} within ${latest.horizon} minutes.`)]];
 }
 
 const details = (comment, place, query) =>

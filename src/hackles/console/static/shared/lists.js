@@ -22,6 +22,7 @@ export class LiveList extends Query {
   rows = [];
   #offset = 0;
   #filtered;
+  #wanted = false; // whether the user has asked for what is waiting
 
   constructor(address, { id, size = 25, rowsOf = (data) => data, lookUp, ...options }) {
     super(() => {
@@ -44,7 +45,7 @@ export class LiveList extends Query {
   }
 
   received(moved) {
-    if (moved || !this.data || !this.rows.length || unattended()) this.settle();
+    if (moved || this.#wanted || !this.data || !this.rows.length || unattended()) this.settle();
     else if (!this.error) {
       const fresh = new Map([...this.#latest, ...this.others].map((row) => [this.id(row), row]));
       const missing = (row) => (this.lookUp ? { ...row, title: "", erased: true } : row);
@@ -54,7 +55,7 @@ export class LiveList extends Query {
   }
 
   settle() {
-    this.rows = this.#latest;
+    [this.rows, this.#wanted] = [this.#latest, false];
     if (this.data && !this.rows.length && this.#offset) this.#turnTo(0);
   }
 
@@ -80,11 +81,14 @@ export class LiveList extends Query {
     const end = Math.min(this.total, this.#offset + this.size);
     const turn = (text, label, by, off) =>
       button(text, changing(() => this.#turnTo(this.#offset + by)), { key: label, "aria-label": label, off });
+    const update = () => {
+      this.#wanted = true;
+      this.refresh();
+    };
     return h("div", { key: "controls", class: "list-controls", tabindex: -1 },
       h("span", { class: "muted" }, this.total > this.size
         ? `${number(this.#offset + 1)}–${number(end)} of ${number(this.total)}` : `${number(this.total)} in all`),
-      behind && button(fresh ? `Show ${fresh} new` : "Update", changing(() => this.settle()),
-        { shortcut, class: fresh ? "primary" : "" }),
+      behind && button(fresh ? `Show ${fresh} new` : "Update", update, { shortcut, class: fresh ? "primary" : "" }),
       (this.total > this.size || this.#offset > 0) && [
         turn("‹", "Previous page", -this.size, !this.#offset), turn("›", "Next page", this.size, end >= this.total)]);
   }
