@@ -1,6 +1,6 @@
 """What people do about an alert, and what they are told."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -76,8 +76,13 @@ _EFFECTS: dict[str, dict[str, Any]] = {
 CLOSING = ("useful", "false_alarm", "resolve")
 
 
-def handling(actions: Iterable[Action], alert: Alert | None = None) -> Handling:
-    """From one thread's actions, oldest first: the state of this alert, or else of the thread."""
+def handling(
+    actions: Iterable[Action], alert: Alert | None = None, deleted: Container[str] = ()
+) -> Handling:
+    """From one thread's actions, oldest first: the state of this alert, or else of the thread.
+
+    Comments that their authors have `deleted` need no removal.
+    """
     state, removed = Handling(), set()
     for one in actions:
         if one.action == "removed_comment":
@@ -87,7 +92,8 @@ def handling(actions: Iterable[Action], alert: Alert | None = None) -> Handling:
         elif _concerns(one, alert):
             state = _after(state, one)
     if alert and alert.kind == "fight" and removed:
-        state.cleared = removed.issuperset(alert.attack_ids or alert.comment_ids)
+        attacks = alert.attack_ids or alert.comment_ids
+        state.cleared = all(id_ in removed or id_ in deleted for id_ in attacks)
     return state
 
 

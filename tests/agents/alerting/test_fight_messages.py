@@ -4,6 +4,9 @@ import pytest
 
 from hackles.agents.alerting.alerter import DAY, HOUR
 from hackles.agents.alerting.thresholds import AlertThresholds
+from hackles.agents.ingest.updates import UpdateHandler
+from hackles.app.platforms import describe
+from hackles.schemas.events import ItemUpdate, Kind
 from hackles.schemas.incidents import Action
 from tests.support.hostility import RANT, fight
 from tests.support.records import comment
@@ -89,6 +92,14 @@ def test_a_fight_closes_when_its_attacks_are_all_removed_and_opens_with_another(
     assert (silenced(), team.told(NOON + 10)) == (True, [])
     team.see(fight("a", NOON + 100, 1, "g", "af2"))
     assert team.told(NOON + 110) == [("alert", "a")]
+
+
+def test_an_attack_that_was_deleted_or_withheld_needs_no_removal(team):
+    team, fates = team(), ["removed", "withheld", "deleted"]
+    team.see(fight("a", NOON, 3))
+    updates = [ItemUpdate(Kind.COMMENT, f"af{n}", "a", it, NOON + 5) for n, it in enumerate(fates)]
+    UpdateHandler(team.store, DAY, describe).file(updates)
+    assert team.incidents.of_threads(["a"])["a"][0].handling.cleared
 
 
 def test_verdicts_move_only_their_own_kind_and_subreddit(team):

@@ -95,4 +95,5 @@ class Notifier:
         (thread_id,) = message.thread_ids
         incidents = self._store.of_threads([thread_id])[thread_id]
         about = next((i for i in incidents if i.incident_id in message.incident_ids), None)
-        return handling(self._store.actions([thread_id])[thread_id], about).silenced(now)
+        state = about.handling if about else handling(self._store.actions([thread_id])[thread_id])
+        return state.silenced(now)

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from hackles.agents.alerting.titles import with_titles
+from hackles.schemas import erasure
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.incidents import CLOSING, Action, Delivery, Incident, Message, handling
 from hackles.schemas.records import FIGHT_STATE
@@ -84,10 +85,17 @@ class Incidents(Database):
             if (one := found.get(incident_id)) and (one.live or entries >= one.entries):
                 found[incident_id] = replace(one, **dict(zip(FIGHT_STATE, state, strict=True)))
         actions = self.actions({one.thread_id for one in found.values()})
+        moderated = [one for one in found.values() if actions[one.thread_id]]
+        deleted = self._deleted({id_ for one in moderated for id_ in one.attack_ids})
         for one in found.values():
-            one.handling = handling(actions[one.thread_id], one)
+            one.handling = handling(actions[one.thread_id], one, deleted)
             one.last_at = one.last_attack_at or one.at
         return list(found.values())
+
+    def _deleted(self, comment_ids: Collection[str]) -> set[str]:
+        names = {erasure.COMMENT + id_: id_ for id_ in comment_ids}
+        rows = self._query_each(f"SELECT name FROM erasures WHERE name IN {VALUES}", names)
+        return {names[name] for (name,) in rows}
 
     def recent_anger(self, start: int, end: int) -> list[Any]:
         """By subreddit: comments, threads with angry ones, mean anger, the usual, its spread."""

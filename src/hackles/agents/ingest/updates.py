@@ -13,7 +13,11 @@ from hackles.storage.journal import Place, Store
 _ERASING = {"deleted": "", "anonymous": AUTHOR}
 _Placed = list[tuple[ItemUpdate, Place]]
 _FLAGS = {"controversial": True, "uncontroversial": False}
-_OF_COMMENTS = {"removed": "removed_comment", "up": "restored_comment"}
+_OF_COMMENTS = {
+    "removed": "removed_comment",
+    "withheld": "removed_comment",
+    "up": "restored_comment",
+}
 # A thread's state, and the action that leads to it.
 _CHANGES = {
     "locked": ("locked", True, "locked"),
