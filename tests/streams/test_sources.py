@@ -202,6 +202,26 @@ def test_a_refused_community_is_set_aside_and_tried_again(site, clock):
     assert site.id_of(hidden) in ids(watcher.run(700).events)
 
 
+def test_a_new_community_fills_with_no_gap(site, clock):
+    site.comments.clear()
+    site.posts.clear()
+    watcher = Watcher(site, clock)
+    watcher.run()
+    site.publish(new := [post("t2", clock.now()), comment("first", "t2", clock.now())])
+    assert (ids((batch := watcher.run(20)).events), batch.gaps) == (ids(new, site), [])
+
+
+def test_an_outage_is_no_shorter_for_a_community_that_is_set_aside(site, clock):
+    site.private.add("closed")
+    watcher = Watcher(site, clock, ["testing", "closed"])
+    watcher.run(20)
+    site.faults = [503] * 99
+    states = [
+        one.state for one in watcher.run(100).statuses if one.subreddit == site.community("testing")
+    ]
+    assert set(states) == {"down"}
+
+
 def test_the_rate_limit_is_kept(site, clock):
     source = source_for(site, clock)
     while clock.monotonic() < 20:

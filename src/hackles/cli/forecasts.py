@@ -75,12 +75,14 @@ def forecast_text(forecast: dict[str, Any]) -> str:
     from hackles.analysis.explain_hostility import hostility_lines
 
     when = f"after {forecast['horizon']} minutes" if forecast["horizon"] else "on arrival"
-    heading = f"{forecast['probability']:.0%} chance of controversy {when}"
+    community = describe(forecast["subreddit"])
+    heading, reasons = f"{community.display}  {forecast['id']}", []
+    if community.has_votes:
+        heading = f"{forecast['probability']:.0%} chance of controversy {when}  {heading}"
+        reasons = forecast["reasons"] or ["Nothing about it stands out"]
     lines = [
-        click.style(
-            f"{heading}  {describe(forecast['subreddit']).display}  {forecast['id']}", bold=True
-        ),
-        *(forecast["reasons"] or ["Nothing about it stands out"]),
+        click.style(heading, bold=True),
+        *reasons,
         *hostility_lines(forecast),
         forecast["link"],
     ]

@@ -135,14 +135,9 @@ def _poll_lines(polls: list[dict[str, Any]]) -> list[str]:
         for poll in polls
         if poll["state"] != "live"
     ]
-    threads, labels = (
-        sum(poll[f"{name}_waiting"] for poll in polls) for name in ("threads", "labels")
-    )
-    if threads or labels:
-        waiting = (
-            f"the earlier comments of {counted(threads, 'thread')}, and {counted(labels, 'label')}"
-        )
-        lines.append(f"        still to fetch: {waiting}")
+    totals = {n: sum(poll[f"{n}s_waiting"] for poll in polls) for n in ("thread", "label")}
+    if waiting := [counted(total, noun) for noun, total in totals.items() if total]:
+        lines.append(f"        still to fetch: {' and '.join(waiting)}")
     return lines
 
 

@@ -90,7 +90,7 @@ class SiteReader:
             PollStatus(
                 name,
                 states[name],
-                self.timetable.refusals.get(name) or self._scheduler.outage,
+                self.timetable.refusals.get(name) or self._outage(name),
                 self._since[name],
                 places[name].polled if name in places else 0,
                 threads[name],
@@ -102,4 +102,7 @@ class SiteReader:
     def _state(self, name: str) -> PollState:
         if self.refusal or name in self.timetable.refusals:
             return "refused"
-        return "down" if self._scheduler.outage else "live"
+        return "down" if self._outage(name) else "live"
+
+    def _outage(self, name: str) -> str:
+        return self.timetable.outages.get(name) or self._scheduler.outage

@@ -58,6 +58,10 @@ class ItemPage(NamedTuple):
     outlines: Sequence[Event] = ()
 
 
+def end_of_listing() -> ItemPage:
+    return ItemPage(Batch([], 0), 0, 0, last=True)
+
+
 class Source(ABC):
     """One site. It is read-only, and for one thread at a time.
 
@@ -87,7 +91,7 @@ class Source(ABC):
 
     @abstractmethod
     def newest(self, communities: Sequence[str]) -> Iterator[ItemPage]:
-        """One of the `groups`, or part of one, from the newest comment back. No page is empty."""
+        """One of the `groups`, or part of one, from the newest comment back."""
 
     def newest_posts(self, community: str) -> Iterator[Batch]:
         """Where `newest` leaves them out."""

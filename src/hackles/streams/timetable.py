@@ -9,7 +9,7 @@ from hackles.clock import Clock
 from hackles.schemas.communities import Describe
 from hackles.schemas.events import Batch
 from hackles.streams.polling import Poller
-from hackles.streams.source import UnavailableError
+from hackles.streams.source import OutageError, UnavailableError
 
 log = logging.getLogger(__name__)
 POLLS_SHARE = 0.4  # of a site's rate limit
@@ -37,6 +37,8 @@ class Timetable:
         self._waits: dict[str, float] = {}
         self.refusals: dict[str, str] = {}
         """Why each community that is set aside was refused."""
+        self.outages: dict[str, str] = {}
+        """Why a community's last poll got no answer."""
 
     def due_in(self) -> float:
         return self._next().due - self._clock.monotonic()
@@ -48,7 +50,10 @@ class Timetable:
         solo = turn is self._alone.get(turn.names[0])
         names = turn.names if solo else [name for name in turn.names if name not in self._alone]
         try:
-            batch = self._poller.poll(names) if names else Batch([], 0)
+            batch = self._poller.poll(names)
+        except OutageError as error:
+            self.outages |= dict.fromkeys(names, str(error))
+            raise
         except UnavailableError as error:
             if len(names) == 1:
                 return self._set_aside(names[0], error)
@@ -72,7 +77,8 @@ class Timetable:
                 yield Batch([], 0)
 
     def _next(self) -> _Turn:
-        return min((*self._groups, *self._alone.values()), key=lambda turn: turn.due)
+        groups = (turn for turn in self._groups if not self._alone.keys() >= set(turn.names))
+        return min((*groups, *self._alone.values()), key=lambda turn: turn.due)
 
     def _poll_alone(self, names: Sequence[str]) -> None:
         for number, name in enumerate(names):
@@ -90,5 +96,6 @@ class Timetable:
     def _restore(self, name: str) -> None:
         self._alone.pop(name, None)
         self._waits.pop(name, None)
+        self.outages.pop(name, None)
         if self.refusals.pop(name, None):
             log.info("%s can be read again", self._describe(name).display)

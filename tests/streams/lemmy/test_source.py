@@ -104,6 +104,13 @@ def test_a_comment_that_federates_late_is_found_behind_the_first_page(lemmy):
     assert [(e.id, e.backfilled_at) for e in watcher.run(70).events] == [(lemmy.id_of(late), 0)]
 
 
+def test_a_community_that_goes_private_is_noticed(lemmy):
+    watcher = Watcher(lemmy, FakeClock(T0))
+    watcher.run()
+    lemmy.group = lambda name: {"id": 1, "name": name, "visibility": "private"}
+    assert "is private" in watcher.run(620).statuses[-1].problem
+
+
 def test_a_post_is_seen_before_anybody_comments(lemmy):
     assert [event.kind for event in Watcher(lemmy, FakeClock(T0)).run().events] == [Kind.POST]
 

@@ -12,6 +12,7 @@ from hackles.streams.source import Source, UnavailableError
 
 ACTIVE_SECONDS = 6 * 3600
 MOST_THREADS, MOST_POSTS, COMMENTS_A_THREAD = 1000, 100, 100
+MOST_SETTLED_COMMENTS = 400
 LOGS_A_ROUND = 2
 REREAD_SHARE = 0.1  # threads in a round, for each request that the site allows in a minute
 CATCH_UP_SECONDS = 86_400
@@ -71,10 +72,12 @@ class ModerationPoller:
         """Whether a post has stayed up is what screening learns from."""
         end = now - self._delay
         due = self._store.posts(names, max(self._posts_read_to, end - CATCH_UP_SECONDS), end)
-        for found in _unless_refused(
-            self._source.posts({p: name for p, name, _ in due[:MOST_POSTS]})
-        ):
+        settled = {post_id: name for post_id, name, _ in due[:MOST_POSTS]}
+        for found in _unless_refused(self._source.posts(settled)):
             yield Batch([], 0, updates=found.updates)
+        if settled and not self._source.has_downvotes():  # so no labeler reads its comments again
+            comments = self._store.latest_comments(settled, MOST_SETTLED_COMMENTS)
+            yield from self._changes(self._source.reread(comments), {one.id for one in comments})
         self._posts_read_to = due[MOST_POSTS - 1][2] if len(due) > MOST_POSTS else end
 
 

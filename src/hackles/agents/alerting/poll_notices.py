@@ -11,7 +11,7 @@ from hackles.formatting import duration
 from hackles.schemas.communities import Describe
 from hackles.schemas.incidents import Message, NoticeKind, Scope
 
-REFUSED_SECONDS = 20
+REFUSED_SECONDS = 45  # by then it has been tried twice
 REPEAT_SECONDS = 7 * 86_400
 
 

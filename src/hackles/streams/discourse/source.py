@@ -13,7 +13,14 @@ from hackles.streams.discourse.parsing import DiscourseParser, ForumPost, Topic
 from hackles.streams.http import JsonClient, NotJsonError
 from hackles.streams.rate_limit import RateLimiter
 from hackles.streams.records import checked
-from hackles.streams.source import Access, ItemPage, OutageError, Source, UnavailableError
+from hackles.streams.source import (
+    Access,
+    ItemPage,
+    OutageError,
+    Source,
+    UnavailableError,
+    end_of_listing,
+)
 
 REQUESTS_A_MINUTE = 30  # by default, a forum allows 60 to a key and 200 to an address
 POSTS_A_REQUEST, THREAD_PAGES = 20, 20
@@ -50,11 +57,13 @@ class DiscourseSource(Source):
             batch, outlines = self._parser.read(records, wanted)
             posts = _readable(records)
             times = [int(post.created_at.timestamp()) for post in posts] or [self._clock.now()]
+            yield ItemPage(batch, times[-1], max(times), False, outlines)
             lowest = min((post.id for post in posts), default=1)
-            yield ItemPage(batch, times[-1], max(times), lowest == 1, outlines)
             if lowest == 1 or lowest >= place.get("before", lowest + 1):
-                return
+                break
             place = {"before": lowest}
+        self._read_categories(communities)
+        yield end_of_listing()
 
     def posts(self, threads: Mapping[str, str]) -> Iterator[Batch]:
         for thread_id, name in threads.items():

@@ -15,7 +15,7 @@ from hackles.streams.records import checked
 from hackles.streams.source import OutageError, UnavailableError
 
 PAGE, MOST_PAGES = 50, 100
-FRESH_SECONDS = 3600  # a server that is upgraded to 1.0 still answers as 0.19, but wrongly
+FRESH_SECONDS = 600  # a server that is upgraded to 1.0 still answers as 0.19, but wrongly
 
 
 class Version(NamedTuple):
@@ -44,7 +44,7 @@ class LemmyApi:
     @property
     def version(self) -> Version:
         if self._clock.monotonic() >= self._expiry:
-            self._version, self._downvotes = self._detect(), None
+            self._version, self._downvotes, self._ids = self._detect(), None, {}
             self._expiry = self._clock.monotonic() + FRESH_SECONDS
         return self._version
 
@@ -52,16 +52,20 @@ class LemmyApi:
         return self._client.get(self.version.root + path, **query)
 
     def community_id(self, name: str) -> int:
+        """Asked anew now and then: a community that is closed to us just lists no comments."""
+        root = self.version.root
         if name not in self._ids:
-            self.version  # noqa: B018  (its refusal says more)
             try:
-                view = self.get("/community", name=unquote(name))["community_view"]
-                self._ids[name] = checked(view["community"], Group).id
+                view = self._client.get(f"{root}/community", name=unquote(name))["community_view"]
+                group = checked(view["community"], Group)
             except UnavailableError as error:
                 why = f"{error} It has no community {name}, or shows it only to its members."
                 raise UnavailableError(why, error.status) from None
             except (LookupError, TypeError, BadRecordError):
                 raise OutageError(self._site, "a reply that cannot be read") from None
+            if group.removed or group.deleted or "private" in group.visibility:
+                raise UnavailableError(f"On {self._site}, {name} is private or has been closed.")
+            self._ids[name] = group.id
         return self._ids[name]
 
     def pages(self, kind: str, **query: str | int) -> Iterator[tuple[list[Any], bool]]:
@@ -98,7 +102,11 @@ class LemmyApi:
                 if not error.status:
                     raise
                 continue
-            except (NotJsonError, LookupError, TypeError):
+            except NotJsonError:
+                if self.software:  # as during maintenance
+                    raise
+                continue
+            except (LookupError, TypeError):
                 continue
             self.software = plain(f"{name.title()} {number}", 60)
             if name == "lemmy":

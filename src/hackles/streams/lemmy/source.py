@@ -10,7 +10,7 @@ from hackles.streams.addresses import own_id
 from hackles.streams.lemmy.api import LemmyApi
 from hackles.streams.lemmy.parsing import LemmyParser
 from hackles.streams.rate_limit import RateLimiter
-from hackles.streams.source import Access, ItemPage, Source, UnavailableError
+from hackles.streams.source import Access, ItemPage, Source, UnavailableError, end_of_listing
 
 REQUESTS_A_MINUTE = 60  # a server allows 180 by default
 THREAD_PAGES = 20
@@ -35,8 +35,11 @@ class LemmySource(Source):
         for views, last in self._api.pages("comment", sort=self._api.version.new, **query):
             batch, outlines = self._parser.read(views, name)
             times = [event.created_utc for event in batch.events] or [self._clock.now()]
-            if views:
-                yield ItemPage(batch, times[-1], max(times), last, outlines)
+            yield (
+                ItemPage(batch, times[-1], max(times), last, outlines)
+                if views
+                else end_of_listing()
+            )
 
     def newest_posts(self, community: str) -> Iterator[Batch]:
         yield self._listed_posts(community, self._api.version.new)

@@ -63,6 +63,9 @@ class Group(Struct):
     id: Id
     name: Annotated[str, Meta(pattern=r"^[^\s/@?#]{1,100}$")]
     local: bool = True
+    removed: bool = False
+    deleted: bool = False
+    visibility: str = ""
     actor_id: str = ""
     ap_id: str = ""
 
