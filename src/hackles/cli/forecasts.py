@@ -76,7 +76,7 @@ def forecast_text(forecast: dict[str, Any]) -> str:
 
     when = f"after {forecast['horizon']} minutes" if forecast["horizon"] else "on arrival"
     community = describe(forecast["subreddit"])
-    heading, reasons = f"{community.display}  {forecast['id']}", []
+    heading, reasons = f"{community.display}  {forecast['id']}", list[str]()
     if community.has_votes:
         heading = f"{forecast['probability']:.0%} chance of controversy {when}  {heading}"
         reasons = forecast["reasons"] or ["Nothing about it stands out"]

@@ -39,16 +39,15 @@ def demo(data: str | None, serve: bool | None, kafka: str | None, **flags: Any) 
 
     from msgspec.structs import replace
 
+    from hackles.app.demo import synthetic_dump
     from hackles.app.dumps import Dumps
     from hackles.app.settings import load_settings
-    from hackles.streams.reddit.synthetic import write_day
 
     with TemporaryDirectory(prefix="hackles-demo-") as scratch:
         settings = load_settings(data=data or scratch, kafka=kafka, **flags)
         # The user's own console may be running, and public.
         settings = replace(settings, console_host="127.0.0.1", console_url="", console_users={})
-        dump = f"{scratch}/synthetic.ndjson"
-        write_day(dump, end=SYSTEM_CLOCK.now() if kafka else None)
+        dump = synthetic_dump(scratch, ends_now=bool(kafka))
         click.echo(
             "A synthetic day in seven made-up communities and six languages. Most threads stay "
             "calm. A few turn angry, and one has a fight in a single branch.\n"

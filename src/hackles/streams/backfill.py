@@ -8,7 +8,7 @@ from itertools import islice
 
 from hackles.schemas.communities import community_key
 from hackles.schemas.events import Batch, Event, Kind
-from hackles.streams.cursor import Place
+from hackles.streams.cursor import Coverage
 from hackles.streams.source import OutageError, Source, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ POST_REQUESTS = 2  # within a poll, so that new comments are not kept waiting
 class Backfill:
     """The thread with the latest comment goes first. One that is dropped is met again later."""
 
-    def __init__(self, source: Source, places: Mapping[str, Place], waiting: dict[str, str]):
+    def __init__(self, source: Source, places: Mapping[str, Coverage], waiting: dict[str, str]):
         self._source, self._places, self._waiting = source, places, waiting
         self._whole: OrderedDict[str, str] = OrderedDict()
         self._outlines: dict[str, Event] = {}

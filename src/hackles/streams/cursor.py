@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 
-class Place(Struct, omit_defaults=True):
+class Coverage(Struct, omit_defaults=True):
     newest: int
     """Every comment that was written before this time has been listed."""
     since: int | None = None
@@ -16,7 +16,7 @@ class Place(Struct, omit_defaults=True):
 
 
 class Cursor(Struct):
-    places: dict[str, Place] = {}
+    places: dict[str, Coverage] = {}
     """By community."""
     to_backfill: dict[str, str] = {}
     """Thread ids, each with its community."""

@@ -12,7 +12,7 @@ from hackles.schemas.events import Batch, Gap
 from hackles.streams.arrival import stamp_arrival
 from hackles.streams.backfill import Backfill
 from hackles.streams.changes import ChangeFilter
-from hackles.streams.cursor import Cursor, Place
+from hackles.streams.cursor import Coverage, Cursor
 from hackles.streams.source import ItemPage, Source, UnavailableError
 
 CACHE_SECONDS = 600
@@ -101,7 +101,7 @@ class Poller:
             gap = Gap(name, before.newest, since)
             self.backfill.forget(name)
         newest = max([polled - CACHE_SECONDS, *(page.newest for page in pages)])
-        self.places[name] = Place(min(newest, polled), since, polled)
+        self.places[name] = Coverage(min(newest, polled), since, polled)
         self._first_page_from[name] = pages[0].oldest if pages and not pages[0].last else 0
         return gap
 
