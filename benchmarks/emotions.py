@@ -121,7 +121,7 @@ def main() -> None:
     scorer = load_scorer(arguments.model)
     dev = corpora.goemotions(arguments.corpora, "dev")
     scores = scorer.score(dev.texts)
-    thresholds = metrics.expected_thresholds(scores)
+    thresholds = metrics.expected_thresholds(scores[:, metrics.TEN])
     print(scorer.emotion_model.name)
     goemotions(scorer, arguments.corpora, arguments.split, thresholds)
     texts, labels = corpora.goemotions(arguments.corpora, arguments.split)
