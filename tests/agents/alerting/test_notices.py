@@ -9,7 +9,7 @@ from hackles.agents.alerting.notifier import Notifier
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.schemas.events import Batch
-from hackles.schemas.incidents import Scope
+from hackles.schemas.incidents import Message, Scope
 from hackles.schemas.records import Checkpoint
 from hackles.storage.journal import Store
 from tests.support.clock import FakeClock
@@ -109,3 +109,16 @@ def test_the_time_that_hackles_was_down_is_a_gap_and_is_told_after_quiet_hours(w
     (notice,) = watching.notices(200, watching.tick)
     assert (notice.kind, "For 3 hours" in notice.text) == ("down", True)
     assert watching.gaps() == [("down", 0, 3 * HOUR)]
+
+
+def test_a_route_that_never_had_an_alert_is_not_told_that_it_is_worse(new_store):
+    outbox, sent = Incidents(new_store().client), []
+    for kind, routes in (("alert", ["old"]), ("worse", ["old", "new"])):
+        about = {"thread_ids": ["t1"], "incident_ids": ["t1"], "routes": routes}
+        outbox.add_messages([Message(f"{kind}-t1", kind, "testing", T0, "", "", **about)])
+
+    def find(subreddit, name):
+        return Route(name, lambda message: sent.append((name, message.kind)))
+
+    assert Notifier(outbox, find, SCOPE).flush() == 0
+    assert sent == [("old", "alert"), ("old", "worse")]

@@ -72,6 +72,8 @@ class Notifier:
             delivery.problem = "it could not be delivered for a day"
         elif message.kind in ("alert", "worse") and self._silenced(message, now):
             delivery.problem = "the thread was dealt with first"
+        elif message.kind == "worse" and not self._store.was_told(message, delivery.route):
+            delivery.problem = "this route never had the alert"
         elif self._is_over(message):
             delivery.problem = "the trouble was over first"
         elif not self._leads():  # asked last, since the store may have kept this thread waiting

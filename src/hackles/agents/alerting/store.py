@@ -188,5 +188,16 @@ class Incidents(Database):
             )
         ]
 
+    def was_told(self, message: Message, route: str) -> bool:
+        """Whether the alert that this follows has gone, or may still go, by this route."""
+        sql = """
+            SELECT 1 FROM messages FINAL
+            WHERE kind = 'alert' AND hasAny(incident_ids, {incidents:Array(String)})
+                AND has(routes, {route:String}) AND id NOT IN (
+                    SELECT message_id FROM deliveries FINAL
+                    WHERE route = {route:String} AND state = 'dropped'
+                )"""
+        return bool(self._query(sql, incidents=message.incident_ids, route=route))
+
     def add_delivery(self, delivery: Delivery) -> None:
         self._add("deliveries", [delivery])
