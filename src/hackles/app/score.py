@@ -37,7 +37,7 @@ def score_file(
     request: ScoreRequest, scorer: Scorer, out: BinaryIO, say: Callable[[str], None]
 ) -> int:
     """Writes a row for each good record, tells of each bad one, and returns their number."""
-    texts = _Texts(request, scorer.outputs, say)
+    texts = _FileTexts(request, scorer.outputs, say)
 
     def write_lines(rows: list[Row]) -> None:
         out.write(_json_lines(rows))
@@ -55,7 +55,7 @@ def score_file(
     return texts.bad
 
 
-def _score(texts: "_Texts", scorer: Scorer, write: Callable[[list[Row]], None]) -> None:
+def _score(texts: "_FileTexts", scorer: Scorer, write: Callable[[list[Row]], None]) -> None:
     def finish(rows: list[Row], pending: Pending) -> None:
         for row, scores in zip(rows, pending().astype(float).round(4).tolist(), strict=True):
             row.update(zip(scorer.outputs, scores, strict=True))
@@ -72,7 +72,7 @@ def _score(texts: "_Texts", scorer: Scorer, write: Callable[[list[Row]], None]) 
         writing.result()
 
 
-class _Texts:
+class _FileTexts:
     """A file's texts, each with the start of its row of output."""
 
     def __init__(

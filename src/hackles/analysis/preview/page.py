@@ -28,7 +28,7 @@ def write_page(
 ) -> None:
     stories = [story for one in simulations for story in one.stories]
     said = store.comments(read, {(s.first.thread_id, id_) for s in stories for id_ in _shown(s)})
-    page, chosen = _Page(said, policies, describe), policies.default.sensitivity
+    page, chosen = _PreviewPage(said, policies, describe), policies.default.sensitivity
     fields = {
         "headings": "".join(f"<th>{heading}</th>" for heading in HEADINGS),
         "rows": "\n".join(_row(*row, chosen=chosen) for row in totals(volumes)),
@@ -49,7 +49,7 @@ def _shown(story: Story) -> list[str]:
     return known + [id_ for id_ in story.last.comment_ids if id_ not in known][:LATER_COMMENTS]
 
 
-class _Page:
+class _PreviewPage:
     def __init__(self, said: dict[str, Said], policies: Policies, describe: Describe) -> None:
         self._said, self._policies, self._describe = said, policies, describe
 

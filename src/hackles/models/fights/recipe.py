@@ -29,7 +29,7 @@ SHARPNESS = 3.0  # of the soft maximum that stands for a thread's worst comment
 HEAVIEST = 12.0  # a few threads stand for hundreds, and must not decide the fit
 
 
-class _Table(NamedTuple):
+class _FightTable(NamedTuple):
     """A row for each hostile comment, but one for each thread in `fight` and `weight`."""
 
     features: Numbers
@@ -75,7 +75,7 @@ def cross_validate(
     return [fight_figures(threads, alerts(threshold)) for threshold in thresholds]
 
 
-def _table(threads: Sequence[LabelledThread]) -> _Table:
+def _table(threads: Sequence[LabelledThread]) -> _FightTable:
     rows, numbers, in_fight, kept = [], [], [], list[LabelledThread]()
     for thread in threads:
         fights = Fights(lambda features: 0)
@@ -86,12 +86,12 @@ def _table(threads: Sequence[LabelledThread]) -> _Table:
         kept += [thread] * bool(hostile)
     fight = np.array([thread.verdict == "fight" for thread in kept], float)
     weight = np.minimum([thread.weight for thread in kept], HEAVIEST)
-    return _Table(
+    return _FightTable(
         np.array(rows), np.array(numbers), np.array(in_fight, float), fight, weight / weight.mean()
     )
 
 
-def _loss(weights: Numbers, inputs: Numbers, table: _Table) -> tuple[float, Numbers]:
+def _loss(weights: Numbers, inputs: Numbers, table: _FightTable) -> tuple[float, Numbers]:
     """With its gradient."""
     logits, thread = inputs @ weights, table.thread
     shares = np.exp(SHARPNESS * logits)

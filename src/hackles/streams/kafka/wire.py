@@ -36,13 +36,13 @@ class Record(Struct, omit_defaults=True):
     """They travel with the tick."""
 
 
-class _Header(Struct):
+class _VersionOnly(Struct):
     version: int
 
 
 encode = msgspec.json.Encoder().encode
 _START = b'{"version":%d,' % VERSION
-_decode_header = msgspec.json.Decoder(_Header).decode
+_decode_header = msgspec.json.Decoder(_VersionOnly).decode
 _decode = msgspec.json.Decoder(Record).decode
 
 

@@ -17,7 +17,7 @@ _REF = "#/components/schemas/{name}"
 Time = Annotated[float | str, Meta(description="Seconds since 1970.")]
 
 
-class _Outcome(Struct, kw_only=True):
+class _UpdateFields(Struct, kw_only=True):
     retrieved_on: Annotated[Time, Meta(description="When it was read. By default, now.")] = 0
     controversiality: Literal[0, 1] | None = None
     deleted: bool | None = None
@@ -27,7 +27,7 @@ class _Outcome(Struct, kw_only=True):
     locked: bool | None = None
 
 
-class _Whole(_Outcome, kw_only=True):
+class _Whole(_UpdateFields, kw_only=True):
     id: str
     subreddit: str
     created_utc: Time
@@ -55,7 +55,7 @@ class PushedPost(_Whole, kw_only=True):
     stickied: bool | None = None
 
 
-class PushedUpdate(_Outcome, kw_only=True):
+class PushedUpdate(_UpdateFields, kw_only=True):
     """Only what has changed in the item with this `name`, which is t1_ID or t3_ID."""
 
     name: str
