@@ -21,6 +21,7 @@ from hackles.schemas.events import Batch, ItemUpdate, Kind
 from hackles.schemas.incidents import Scope
 from hackles.storage.migrate import migrate
 from tests.support.erasure import NOW, live, numbers
+from tests.support.hostility import give_scores
 from tests.support.records import (
     T0,
     batches,
@@ -46,9 +47,10 @@ def test_live_text_goes_after_48_hours_and_all_else_stays(new_store, reader):
     young = [comment("young", "t2", then + 1200), comment("gone", "t2", then, "[removed]")]
     live(store, reader, old + young)
     incidents = Incidents(store.client)
-    Alerter(
-        incidents, AlertThresholds(policies()), MessageWriter("", describe), lambda _: [], Scope()
-    ).run(then + 20)
+    thresholds = AlertThresholds(policies(send_shared_anger=True))
+    Alerter(incidents, thresholds, MessageWriter("", describe), lambda _: [], Scope()).run(
+        then + 20
+    )
     before, people = numbers(store), authors(store)
     Erasures(store.client).sweep()
     kept = {row["id"] for row in rows(store, "comments") if row["body"] is not None}
@@ -178,7 +180,10 @@ def test_a_full_disk_stops_ingestion_and_loses_nothing(tmp_path, reader, monkeyp
         assert everything(store) == before
 
 
-def test_a_format_4_store_opens_whole_and_its_live_text_has_two_days(new_store, reader):
+def test_a_format_4_store_opens_whole_and_its_live_text_has_two_days(
+    new_store, reader, monkeypatch
+):
+    give_scores(monkeypatch)  # that format had no hostility
     source, store = play(new_store(), reader, [comment("replayed", "t9")]), new_store()
     live(source, reader, [post(), *quarrel()])
     client, old = store.client, f"{store.client.database}_format_4"
