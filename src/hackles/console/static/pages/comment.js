@@ -7,7 +7,7 @@ import { community, overview } from "../shared/site.js";
 import { button, meter, note, outside, placeholder, tag } from "../shared/widgets.js";
 
 const DEEPEST_INDENT = 6;
-const [ANGRY, STRONG, DIVISIVE] = [0.25, 0.3, 0.1];
+const [ANGRY, DIVISIVE] = [0.25, 0.1];
 const HOSTILITY = ["attack", "rudeness", "abuse"];
 
 export const indent = (depth) => ({ "--depth": Math.min(depth, DEEPEST_INDENT) });
@@ -15,13 +15,11 @@ const reaches = (comment, name) => comment[name] >= overview.data.levels[name];
 export const isHostile = (comment) => reaches(comment, "attack") || reaches(comment, "abuse");
 export const isAngry = (comment) => comment.emotions[0] >= ANGRY;
 
-// Nothing is coloured as friendly: mockery scores as amusement, and a taunt as joy.
-function tone(comment, marked) {
+// Nothing is shown as friendly: mockery scores as amusement, and a taunt as joy.
+function tone(comment) {
   if (isHostile(comment)) return ["hostile", tag(reaches(comment, "attack") ? "Attack" : "Abuse", "urgent")];
   if (reaches(comment, "rudeness")) return ["angry", tag("Rude", "flagged")];
-  if (isAngry(comment)) return ["angry", tag("Angry", "flagged")];
-  const strongest = Math.max(...comment.emotions);
-  return ["", !marked && strongest >= STRONG && tag(capital(overview.data.emotions[comment.emotions.indexOf(strongest)]))];
+  return isAngry(comment) ? ["angry", tag("Angry", "flagged")] : [""];
 }
 
 const score = (name, value, kind) => meter(capital(name), value, value?.toFixed(2) ?? "–", kind);
@@ -53,7 +51,7 @@ export const body = (text) => h("div", { key: "body", class: "body" }, text ? ma
 
 // `forecast` is the query for its details, if they are open.
 export function commentRow(comment, { subreddit, depth, mark, current, followed, follow, forecast, toggle }) {
-  const [place, [kind, toneTag]] = [community(subreddit), tone(comment, mark)];
+  const [place, [kind, toneTag]] = [community(subreddit), tone(comment)];
   const role = comment.bot ? "Bot" : comment.moderator ? "Moderator" : comment.poster && "Poster";
   return h("li", {
     key: comment.id, id: `comment-${comment.id}`, tabindex: -1, ...indent(depth), "aria-current": current && "true",

@@ -59,7 +59,7 @@ function recordCard({ alerts, useful, false_alarms, moderated, following }) {
   return card(alerts ? `How the latest ${counted(alerts, "alert")} did` : "No alerts so far", null,
     alerts > 0 && [
       h("div", { class: "stats" }, stat(useful, "called useful"), stat(false_alarms, "false alarms"),
-        stat(moderated, "led to a lock or a removal"), stat(times(following.times_as_angry), "as angry afterwards"),
+        stat(moderated, "followed by a lock or a removal"), stat(times(following.times_as_angry), "as angry afterwards"),
         votes && stat(times(following.times_as_controversial), "as many split votes")),
       note(`Afterwards means the next 20 comments of each thread, against its community's usual: ${
         counted(following.comments, "comment")}${votes ? `, of which ${number(following.labelled)} have their votes in` : ""}.`)],
@@ -71,8 +71,8 @@ function recordCard({ alerts, useful, false_alarms, moderated, following }) {
 
 export function healthPage() {
   const health = new Query(() => address("health", { hours: filter("hours") }), SLOWLY);
-  const gaps = new LiveList(() => address("health/gaps"), { ...SLOWLY, id: (gap) => `${gap.subreddit} ${gap.start}` });
-  const badRecords = new LiveList(() => "health/bad-records", { ...SLOWLY, id: (row) => row.reason });
+  const gaps = new LiveList(() => address("health/gaps"), { ...SLOWLY, nouns: ["gap"], id: (gap) => `${gap.subreddit} ${gap.start}` });
+  const badRecords = new LiveList(() => "health/bad-records", { ...SLOWLY, nouns: ["reason"], id: (row) => row.reason });
   const messages = messageCards((more) => address("health/messages", more), SLOWLY);
   const record = new Query(() => address("record"), { seconds: 30 });
   return () => [

@@ -29,7 +29,7 @@ const row = (message) =>
     h("div", {}, fate(message)));
 
 export function messageCards(address, options) {
-  const list = (more) => new LiveList(() => address(more), { ...options, id: (message) => message.id });
+  const list = (more) => new LiveList(() => address(more), { ...options, nouns: ["message"], id: (message) => message.id });
   const [all, undelivered] = [list({}), list({ undelivered: true })];
   const view = (title, one) => card(title, null, one.view((rows) => h("ol", {}, rows.map(row)), note("None so far.")));
   return {

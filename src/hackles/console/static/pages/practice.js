@@ -37,8 +37,11 @@ export function practicePage() {
   const give = (verdict, { thread_id: id } = post) => perform({
     item: "practice",
     async send(who) {
-      const { data } = await request(path`practice/${id}`, { verdict, who, subreddit: filter("subreddit") })
-        .catch((error) => (error.status === 409 ? request(withQuery(asking(), { id })) : Promise.reject(error)));
+      const body = { verdict, who, subreddit: filter("subreddit") };
+      const { data } = await request(path`practice/${id}`, body).catch(async (error) => {
+        const stored = await request(withQuery(asking(), { id })); // perhaps only the reply was lost
+        return stored.data.answer ? stored : Promise.reject(error);
+      });
       if (post?.thread_id === id && data.case) [post, answer] = [data.case, data.answer];
     },
   });

@@ -25,7 +25,7 @@ export function reviewPage(linked) {
   let subreddit = filter("subreddit");
 
   const list = new LiveList(() => withQuery("review", { subreddit: filter("subreddit"), view: view() }), {
-    id: (one) => one.thread_id, rowsOf: (data) => data.cases, lookUp: (id) => withQuery("review", { id }),
+    nouns: ["post"], id: (one) => one.thread_id, rowsOf: (data) => data.cases, lookUp: (id) => withQuery("review", { id }),
     onAnswer() {
       if (!post) list.settle();
       if (!post || subreddit !== filter("subreddit")) open(list.rows.find(needsLook));

@@ -8,7 +8,7 @@ import { isLive, overview } from "../shared/site.js";
 import { empty, tag } from "../shared/widgets.js";
 import { kindTag, stateTags, summary, threadLink } from "./summary.js";
 
-export const THREAD_LIST = { id: (thread) => thread.thread_id, lookUp: (id) => withQuery("threads", { id }) };
+export const THREAD_LIST = { nouns: ["thread"], id: (thread) => thread.thread_id, lookUp: (id) => withQuery("threads", { id }) };
 const usualHours = () => (isLive() ? 3 : 24);
 
 const row = (thread) =>

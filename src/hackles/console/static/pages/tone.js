@@ -4,26 +4,25 @@ import { Query, refreshMoved, withQuery } from "../shared/api.js";
 import { chart } from "../shared/charts.js";
 import { h } from "../shared/dom.js";
 import { choice, dayFilter, filter, heading, isUnknownCommunity, setFilters, spanFilter } from "../shared/filters.js";
-import { between, capital, counted, duration, number, percent, timeZone, utcOffset } from "../shared/format.js";
+import { between, capital, counted, duration, percent, timeZone, utcOffset } from "../shared/format.js";
 import { LiveList } from "../shared/lists.js";
 import { draw, goTo } from "../shared/screen.js";
 import { overview } from "../shared/site.js";
-import { button, card, empty, note, placeholder, stat, tag } from "../shared/widgets.js";
+import { button, card, empty, note, placeholder, stat } from "../shared/widgets.js";
 import { threadLink } from "./summary.js";
 
-const SORTS = { anger: "Anger", hostile: "Hostile", change: "Change", comments: "Comments" };
+const SORTS = { anger: "Anger", hostile: "Hostile", change: "Change" };
 const LEADERS = { anger: "angriest", hostile: "most hostile", change: "most changed" };
 const SHOWN = {
   anger: (value) => value.toFixed(2),
   hostile: (value) => percent(value, 1),
   change: (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`,
-  comments: number,
 };
 const SLOWLY = { seconds: 30, size: 8 };
 const shown = (name) => (row) => (row[name] === null ? "–" : SHOWN[name](row[name]));
 const column = (name) => [SORTS[name], shown(name)];
 const unsure = (row) => (row.few ? "unsure" : "");
-const fewTag = (row) => row.few && [" ", tag("few comments")];
+const size = (row) => note(counted(row.comments, "comment"), row.few && ", too few to tell");
 
 // Whole days in the browser's time zone, or else the last hours.
 function span() {
@@ -62,10 +61,10 @@ export function tonePage() {
     },
   });
   const communities = new LiveList(() => address("tone/communities", { subreddit: "", sort: sort() }),
-    { ...SLOWLY, id: (row) => row.subreddit, rowsOf: (data) => data.communities });
-  const hours = new LiveList(() => address("tone/hours"), { ...SLOWLY, size: 5, id: (row) => row.time });
+    { ...SLOWLY, nouns: ["community", "communities"], id: (row) => row.subreddit, rowsOf: (data) => data.communities });
+  const hours = new LiveList(() => address("tone/hours"), { ...SLOWLY, size: 5, nouns: ["hour"], id: (row) => row.time });
   const threads = new LiveList(() => (picked ? address("tone/threads", { ...picked, under: "" }) : null),
-    { ...SLOWLY, size: 5, id: (row) => row.thread_id });
+    { ...SLOWLY, size: 5, nouns: ["thread"], id: (row) => row.thread_id });
 
   function pick(start, seconds, by = "anger") {
     picked = { start, end: start + seconds, sort: by, under: address("tone") };
@@ -78,7 +77,7 @@ export function tonePage() {
       communities.total > 1 && h("div", { class: "stats" }, Object.entries(LEADERS).map(([name, text]) =>
         leaders[name] && stat(leaders[name].display, `${text}: ${shown(name)(leaders[name])}`))),
       communities.table("Communities", [
-        ["Community", (row) => [button(row.display, () => setFilters({ subreddit: row.subreddit }), { class: "plain" }), fewTag(row)]],
+        ["Community", (row) => [button(row.display, () => setFilters({ subreddit: row.subreddit }), { class: "plain" }), size(row)]],
         ...Object.entries(SORTS).map(([name, text]) =>
           [button(text, () => setFilters({ sort: name }), { class: "plain", pressed: name === sort(), title: "Sort by this" }), shown(name)]),
       ], note("None had a comment in this time."), unsure),
@@ -90,13 +89,13 @@ export function tonePage() {
       ["Hour", (row) => [button(between(row.time, row.time + 3600), () => {
         pick(row.time, 3600);
         goTo(document.getElementById("peak"));
-      }, { class: "plain" }), fewTag(row)]],
-      column("anger"), column("hostile"), column("comments")], null, unsure));
+      }, { class: "plain" }), size(row)]],
+      column("anger"), column("hostile")], null, unsure));
 
   const peak = () => picked && h("div", { key: "peak", id: "peak", tabindex: -1 },
     h("div", { class: "card-head" }, h("h3", {}, `Threads behind ${between(picked.start, picked.end)}`), download(threads, "Threads")),
     threads.table("Threads", [
-      ["Thread", (row) => [threadLink(row), note(row.display)]], column("anger"), column("hostile"), column("comments"),
+      ["Thread", (row) => [threadLink(row), note(row.display), size(row)]], column("anger"), column("hostile"),
     ], note("None had a comment then.")));
 
   function charts(data) {

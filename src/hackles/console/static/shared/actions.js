@@ -30,12 +30,12 @@ export async function perform(action) {
     try {
       const result = await send(who);
       notice = said && { text: said, undo: undo?.(result) };
-      const shown = notice;
-      setTimeout(() => notice === shown && tell(null), 1000 * NOTICE_SECONDS);
     } catch (error) {
       const doubt = error.status ? "Not saved." : "Not saved, as far as this page knows.";
       notice = { text: `${doubt} ${error.message}`, failed: true, again: !error.refused && action };
     }
+    const shown = notice; // it stays if the user still has to try again
+    if (!shown?.again) setTimeout(() => notice === shown && tell(null), 1000 * NOTICE_SECONDS);
     finished.set(control, performance.now());
     refreshAll();
   }

@@ -21,7 +21,7 @@ export function duration(seconds) {
   if (first < 0) return "0 s";
   const [[large, name], [small, smallName] = [1]] = UNITS.slice(first);
   const rest = Math.floor((whole % large) / small);
-  return `${Math.floor(whole / large)} ${name}${rest ? ` ${rest} ${smallName}` : ""}`;
+  return `${Math.floor(whole / large)}\u00a0${name}${rest ? ` ${rest}\u00a0${smallName}` : ""}`;
 }
 
 const clock = { hour: "2-digit", minute: "2-digit" };

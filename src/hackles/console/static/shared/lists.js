@@ -2,7 +2,7 @@
 
 import { Query, refreshMoved, request, withQuery } from "./api.js";
 import { h } from "./dom.js";
-import { number } from "./format.js";
+import { counted, number } from "./format.js";
 import { changing } from "./screen.js";
 import { button, placeholder, table } from "./widgets.js";
 
@@ -18,18 +18,19 @@ const unattended = () => performance.now() - lastUsed > 1000 * IDLE_SECONDS
 
 // New rows wait behind a button, and those that have left stay where they are, until the user
 // asks, turns the page or has been away. `lookUp(ids)` gives the address of rows that have left.
+// `nouns` are what a row is called, and the plural if that is irregular.
 export class LiveList extends Query {
   rows = [];
   #offset = 0;
   #filtered;
   #wanted = false; // whether the user has asked for what is waiting
 
-  constructor(address, { id, size = 25, rowsOf = (data) => data, lookUp, ...options }) {
+  constructor(address, { id, nouns, size = 25, rowsOf = (data) => data, lookUp, ...options }) {
     super(() => {
       if (address() !== this.#filtered) [this.#filtered, this.#offset] = [address(), 0];
       return address() && withQuery(address(), { offset: this.#offset, limit: size });
     }, options);
-    Object.assign(this, { id, size, rowsOf, lookUp });
+    Object.assign(this, { id, nouns, size, rowsOf, lookUp });
   }
 
   get #latest() {
@@ -86,8 +87,8 @@ export class LiveList extends Query {
       this.refresh();
     };
     return h("div", { key: "controls", class: "list-controls", tabindex: -1 },
-      h("span", { class: "muted" }, this.total > this.size
-        ? `${number(this.#offset + 1)}–${number(end)} of ${number(this.total)}` : `${number(this.total)} in all`),
+      h("span", { class: "muted" }, this.total > this.size && `${number(this.#offset + 1)}–${number(end)} of `,
+        counted(this.total, ...this.nouns)),
       behind && button(fresh ? `Show ${fresh} new` : "Update", update, { shortcut, class: fresh ? "primary" : "" }),
       (this.total > this.size || this.#offset > 0) && [
         turn("‹", "Previous page", -this.size, !this.#offset), turn("›", "Next page", this.size, end >= this.total)]);
