@@ -109,8 +109,7 @@ export function tonePage() {
     return [
       card(`Anger in each ${duration(data.step)}`, download(tone, "Periods"),
         h("div", { class: "hot" }, emotion(0, { spread: data.anger_spread, hint: "Choose a period to see its threads.", ...pickable("anger") }),
-          hostile && [h("h3", {}, "Hostile comments"), hostile]),
-        peak(),
+          peak(), hostile && [h("h3", {}, "Hostile comments"), hostile]),
         note("In the charts, the band is the margin of error, a grey dot has too few comments to tell, and a grey stretch is a gap in the feed.")),
       hoursCard(),
       card(`Comments in each ${duration(data.step)}`, null,
