@@ -5,7 +5,7 @@ import { path, request } from "../shared/api.js";
 import { ask } from "../shared/dialogs.js";
 import { h } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { community, isMe, now } from "../shared/site.js";
+import { isMe, now } from "../shared/site.js";
 import { ago, button, outside, tag } from "../shared/widgets.js";
 import { kindTag, stateTags, titleOf } from "./summary.js";
 
@@ -69,7 +69,7 @@ export function desk(thread, alert, changed) {
       once("Snooze 1 h", "snooze", "s", snoozed), once("Resolve", "resolve", "r", state.resolved),
       alert && [once("Useful", "useful", "y", state.verdict === "useful"),
         once("False alarm", "false_alarm", "f", state.verdict === "false_alarm")],
-      outside(alert?.link || thread.link, `On ${community(thread.subreddit).platform ?? "the site"}`)),
+      outside(alert?.link || thread.link, thread.platform)),
     h("div", { class: "state" },
       h("p", { class: "facts" }, holder && claimTag(thread, holder), stateTags(state), lastAction(thread)),
       state.resolved || snoozed ? button("Reopen", act("reopen"), { key: "reopen", class: "plain", off: busy })

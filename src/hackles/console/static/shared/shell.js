@@ -27,12 +27,15 @@ function links() {
     h("a", { href: pageLink(address), "aria-current": address === here && "page" }, text)));
 }
 
+const inShadow = () => overview.data.subreddits.filter((one) => one.shadow).map((one) => one.display);
+
 function feed() {
   if (lostConnection()) return ["lost", "Not connected"];
   if (!overview.data) return ["stored", "Connecting…"];
   const { lag_seconds: lag, now, trouble } = overview.data;
   if (overview.data.feed === "stalled") return ["stalled", `No feed for ${duration(lag - (lag % 60))}`];
   if (trouble.length) return ["stalled", trouble.length > 1 ? counted(trouble.length, "problem") : trouble[0]];
+  if (isLive() && inShadow().length) return ["shadow", "Live, in shadow mode"];
   if (isLive()) return ["live", "Live"];
   return ["stored", now ? `Replayed to ${when(now)}` : "Waiting for comments"];
 }
@@ -49,7 +52,7 @@ const user = () => (overview.data.user
 
 function shadowMode() {
   const { subreddits, shadow } = overview.data;
-  const quiet = subreddits.filter((one) => one.shadow).map((one) => one.display);
+  const quiet = inShadow();
   const everywhere = subreddits.length ? quiet.length === subreddits.length : shadow;
   return (everywhere || quiet.length > 0) && h("p", { key: "shadow", class: "shadow" }, h("b", {}, "Shadow mode"),
     everywhere ? "" : ` in ${quiet.length > 3 ? counted(quiet.length, "community", "communities") : quiet.join(", ")}`,
