@@ -99,6 +99,7 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     context.obj = flags
     if context.invoked_subcommand:
         return
+    from hackles.analysis.enough import FEWEST_FLAGS
     from hackles.app.settings import load_settings
     from hackles.models.forecast.card import read_card
     from hackles.schemas.tables import rows
@@ -106,7 +107,7 @@ def models(context: click.Context, /, as_json: bool, **flags: Any) -> None:
     starter = read_card()["name"]
     with reader("models", flags) as read:
         runs, online = (rows(read(name, starter=starter)) for name in ("retrainings", "online"))
-        accuracy = rows(read("accuracy"))
+        accuracy = rows(read("accuracy", fewest=FEWEST_FLAGS))
     in_use = next((run["version"] for run in reversed(runs) if run["promoted"]), 0)
     in_use *= load_settings(**flags).learn
     if as_json:

@@ -7,7 +7,6 @@ from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
 from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT, score
 
-FEWEST_FLAGS = 20  # for a community's ROC-AUC to be shown
 _PROBABILITIES = ("probability", "periodic_probability", "starter_probability")
 _MODEL = """concat(
     toString(starter), if(version > 0, concat('+lightgbm-', toString(version)), ''),
@@ -79,8 +78,9 @@ REPORTS = {
     "accuracy": f"""
         SELECT subreddit, sum(a.labels) AS labels, sum(a.controversial) AS controversial,
             round(sum(a.expected), 1) AS expected, if(
-                controversial < {FEWEST_FLAGS}, NULL,
-                round(avgWeightedIf(a.auc, a.controversial, isFinite(a.auc)), 3)
+                least(controversial, labels - controversial) < {{fewest:UInt32}}, NULL,
+                round(sumIf(a.auc * a.controversial, isFinite(a.auc))
+                    / sumIf(a.controversial, isFinite(a.auc)), 3)
             ) AS auc
         FROM accuracy AS a FINAL WHERE horizon = {HORIZONS[-1]} AND model = 'river'
         GROUP BY subreddit ORDER BY labels DESC, subreddit""",
