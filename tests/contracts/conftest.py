@@ -30,7 +30,7 @@ def product(tmp_path_factory):
             HACKLES_SCREEN_HOSTS=media.origin,
             **chat.settings,
         )
-        dump = write_lines(hackles.folder / "history.ndjson", history(threads=12))
+        dump = write_lines(hackles.folder / "history.ndjson", history(threads=16))
         (backtest,) = hackles.lines("backtest", dump, "--json", "--data", "store")
         with hackles.running("watch") as watch:
             use(watch, chat, media)
