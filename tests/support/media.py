@@ -86,7 +86,7 @@ def image_post(id_, address, topic="market", **more):
 def screen_all(store, model, media, **more):
     """A new screener each time, as after a restart."""
     settings = Settings(screen_model=str(model), screen_hosts=[media.origin], **more)
-    parts = settings.policies(), Scope(), open_downloader(settings), settings.learn
+    parts = settings.policies(), Scope(), open_downloader(settings, ["testing"]), settings.learn
     one = job.Screener(Screenings(store.client), {str(model): load(model)}, *parts)
     while one.run():
         pass
