@@ -32,6 +32,7 @@ bench: .venv/installed-dev
 	@test -n "$(COMMENTS)" || { echo "Name a dump of comments: make bench COMMENTS=FILE" >&2; exit 2; }
 	$(BIN)/python -m benchmarks.scoring "$(COMMENTS)"
 	$(BIN)/python -m benchmarks.commands "$(COMMENTS)"
+	$(BIN)/python -m benchmarks.aliases "$(COMMENTS)"
 	$(BIN)/python -m benchmarks.engine
 	$(BIN)/python -m benchmarks.million
 	$(BIN)/python -m benchmarks.delivery

@@ -1,5 +1,6 @@
 import pytest
 
+from hackles.analysis.backtest import backtest
 from hackles.app.dumps import Dumps
 from hackles.app.replay import replay
 from hackles.app.settings import load_settings
@@ -70,6 +71,12 @@ def test_every_table_can_be_sliced(tmp_path):
             HacklesError, match=r"nothing from r/pear\. It has r/Pears and r/Apples"
         ):
             within(everything, slice_of(["apples", "pear"]))
+
+
+def test_a_backtest_reports_on_its_part_of_a_store(tmp_path):
+    with replayed(tmp_path, []) as read:
+        for part, size in ((slice_of(["apples"]), 4), (slice_of([], T0 + 100, T0 + 300), 3)):
+            assert backtest(within(read, part), False, load_settings().policies()).comments == size
 
 
 def test_a_replay_keeps_to_its_part(tmp_path):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.signal import lfilter
 
 from hackles.analysis.discussions import Discussions, columns
+from hackles.analysis.enough import FEWEST_THREADS, is_enough
 from hackles.schemas.emotions import ANGER
 from hackles.schemas.models import Numbers, Whole
 from hackles.schemas.policy import SENSITIVITIES, Policies, Post
@@ -41,9 +42,8 @@ class Level(Struct):
 
 def alert_levels(read: Reader, comments: Discussions, policies: Policies) -> list[Level]:
     course, thread, time = columns(read, "heats"), comments.thread, comments.created_utc
-    row_of = {id_: row for row, id_ in enumerate(comments.id)}
-    heat = np.full(len(time), -np.inf)
-    heat[[row_of[id_] for id_ in course["id"]]] = course["heat"]
+    heat_of = dict(zip(course["id"], course["heat"].tolist(), strict=True))
+    heat = np.array([heat_of.get(id_, -np.inf) for id_ in comments.id])
     exempt = [
         post["thread_id"]
         for post in rows(read("post-marks"))
@@ -102,6 +102,8 @@ def _judge(comments: Discussions, place: Whole) -> Callable[[str, Whole], Outcom
     usual = [(values, _means(values, place)) for values in (flags, anger)]
 
     def judge(rule: str, alerts: Whole) -> Outcome:
+        if len(alerts) < FEWEST_THREADS:
+            return Outcome(rule, len(alerts), nan, nan, nan)
         following, waits = [np.array([], int)], []
         for alert in alerts:
             later = np.arange(alert + 1, thread.searchsorted(thread[alert], "right"))
@@ -114,7 +116,10 @@ def _judge(comments: Discussions, place: Whole) -> Callable[[str, Whole], Outcom
             lifts.append(
                 float(values[known].sum() / total) if (total := means[known].sum()) else nan
             )
-        return Outcome(rule, len(alerts), lifts[0], lifts[1], float(np.median(waits or nan)))
+        flagged = pooled[~np.isnan(flags[pooled])]
+        lift = lifts[0] if is_enough(flags[flagged] == 1, thread[flagged]) else nan
+        wait = float(np.median(waits)) if len(waits) >= FEWEST_THREADS else nan
+        return Outcome(rule, len(alerts), lift, lifts[1], wait)
 
     return judge
 

@@ -155,6 +155,8 @@ def _describe(report: "Backtest") -> str:
 
 
 def _angry_alerts(report: "Backtest") -> str:
+    from hackles.analysis.enough import FEWEST_THREADS
+
     head = "Next 20: times as controversial", "Times as angry", "Minutes of warning"
     outcomes = table(
         ("Sensitivity", "Alerts", "Of threads", "Rule", *head),
@@ -166,9 +168,15 @@ def _angry_alerts(report: "Backtest") -> str:
             )
             for level in report.alerts
             for one in level.outcomes
+            if one.alerts >= FEWEST_THREADS
         ),
     )
-    return f"What followed the alerts about angry threads:\n\n{outcomes}"
+    if all(level.alerts < FEWEST_THREADS for level in report.alerts):
+        return "There were too few alerts about angry threads to say what follows them."
+    return (
+        f"What followed the alerts about angry threads:\n\n{outcomes}\n"
+        f"A dash means too little data. A sensitivity needs {FEWEST_THREADS} alerts to be listed."
+    )
 
 
 def _name(result: "Result") -> tuple[str, object]:

@@ -180,7 +180,21 @@ def test_every_input_has_one_theme_and_the_strongest_are_told():
     known = {"replies": 4, "descendants": 4, "seconds_to_last_reply": 540, "exchange": 3}
     facts = Facts(nothing | known | {"descendant_anger": 0.6}, "news", 0.1)
     assert reasons(facts, nothing | {"replies": 0.4, "exchange": 0.2, "depth": -1}) == [
-        "4 replies in 9 minutes, far angrier than usual here",
+        "It drew 4 replies in 9 minutes, far angrier than usual here",
         "Two people have traded 5 comments in a row",
     ]
     assert reasons(facts, nothing) == []
+
+
+@pytest.mark.parametrize(
+    ("minutes", "earlier", "said"),
+    [
+        (12, 40, ["It came early, 12 minutes after the post"]),
+        (240, 3, ["It came early in the thread, after 3 comments"]),
+        (240, 300, []),
+    ],
+)
+def test_only_an_early_comment_is_called_early(minutes, earlier, said):
+    nothing = dict.fromkeys([*INPUTS, "level"], 0.0)
+    known = {"post_age": 60 * minutes, "predecessors": earlier, "share_last_4_hours": 1}
+    assert reasons(Facts(nothing | known, "news", 0.1), nothing | {"post_age": 1}) == said

@@ -238,6 +238,7 @@ def test_in_a_folder_a_stranger_or_a_damaged_file_does_not_stop_the_rest():
     files = {"README": "Notes\n", "a": json.dumps([POST])[:-1], "b": json.dumps(COMMENTS[0])}
     for name, text in (files | {".DS_Store": "x"}).items():
         (folder / name).write_text(text)
+    (folder / "photo").write_bytes(b"\xff\xd8\xff\xe0\0\x10JFIF")
     kept = []
     with pytest.raises(DamagedFileError, match=r"saved/a: .* cut off"):
         kept.extend(read_dump(str(folder), HASH))
@@ -245,6 +246,7 @@ def test_in_a_folder_a_stranger_or_a_damaged_file_does_not_stop_the_rest():
         "t1",
         "c1",
         "saved/README:1",
+        "saved/photo:1",
     ]
 
 

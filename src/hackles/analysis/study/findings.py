@@ -52,7 +52,13 @@ def _pooled(study: Study, name: str, column: int = ANGER) -> str:
     value, low, high = (float(values[column]) for values in study.pooled.measures[name][:3])
     if isnan(low):
         return "unknown, for lack of data"
-    return f"{value:+.3f} ({low:+.3f} to {high:+.3f})"
+    form = _form(column)
+    return f"{value:{form}} ({low:{form}} to {high:{form}})"
+
+
+def _form(column: int) -> str:
+    """Hostility is rarer than any emotion, so its means are smaller."""
+    return "+.3f" if column < len(EMOTIONS) else "+.4f"
 
 
 def _spread(study: Study, name: str, column: int = ANGER) -> str:
@@ -60,10 +66,11 @@ def _spread(study: Study, name: str, column: int = ANGER) -> str:
     known = values[~np.isnan(values)]
     if len(known) < 2:
         return ""
+    above = (clear * (values > 0)).sum()
     which = "subreddits" + " that have enough data" * (len(known) < len(values))
     return (
         f" It is positive in {(known > 0).sum()} of the {len(known)} {which}, with a median of "
-        f"{np.median(known):+.3f}; in {(clear * (values > 0)).sum()} its interval lies above zero."
+        f"{np.median(known):{_form(column)}}; its interval lies above zero in {above or 'none'}."
     )
 
 
@@ -123,7 +130,7 @@ def hostility(study: Study) -> list[str]:
     for folding, folds in (("auc", "the paper’s folds"), ("auc_by_thread", "whole threads")):
         value, low, high = (100 * n for n in hostility_gain(study, folding)[:3])
         if not isnan(value):
-            verdict = _verdict(low, high, "a gain", "a loss")
+            verdict = "a gain" if low > 0 else "no clear gain"
             gains.append(f"{value:+.1f} points ({low:+.1f} to {high:+.1f}) with {folds}: {verdict}")
     added = f"Added to set m, hostility changes the mean ROC-AUC by {'; and by '.join(gains)}."
     return said + [added] * bool(gains)

@@ -58,7 +58,7 @@ class HeatMap(NamedTuple):
 
 
 def measure_map(name: str, study: Study) -> HeatMap | None:
-    return _map(study, *measure_grid(study, name), list(map(label_of, study.scores)), 0, "+.3f")
+    return _map(study, *measure_grid(study, name), list(map(label_of, study.scores)), 0, "+z.3f")
 
 
 def ablation_map(study: Study) -> HeatMap | None:
@@ -74,7 +74,10 @@ def _map(
         return None
     reach = np.nanquantile(abs(values - centre), 0.98) + 1e-9
 
-    def cell(value: float, is_bold: bool) -> Cell | None:
+    # A column of tiny values, such as those of `abuse`, would be all zeros.
+    forms = np.where(np.nan_to_num(abs(values)).max(0) < 0.002, form.replace("3", "4"), form)
+
+    def cell(value: float, is_bold: bool, form: str) -> Cell | None:
         if np.isnan(value):
             return None
         share = (value - centre) / reach
@@ -82,7 +85,7 @@ def _map(
         return Cell(format(value, form), ground, "#fff" if abs(share) > 0.8 else "#000", is_bold)
 
     lines = zip(study.shown.values(), values, bold, strict=False)
-    return HeatMap(columns, {name: list(map(cell, *both)) for name, *both in lines})
+    return HeatMap(columns, {name: list(map(cell, *both, forms)) for name, *both in lines})
 
 
 def _html_cells(cells: Sequence[Cell | None]) -> Iterator[str]:

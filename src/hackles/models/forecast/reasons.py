@@ -31,7 +31,8 @@ class Facts(NamedTuple):
         anger = self.of[f"{prefix}_anger"]
         if anger >= max(0.3, 3 * self.usual_anger):
             return "far angrier than usual here"
-        head = max(HEADS, key=lambda name: self.of[f"{prefix}_{name}"])
+        heads = (name for name in HEADS if name != "topic" or prefix == "thread")
+        head = max(heads, key=lambda name: self.of[f"{prefix}_{name}"])
         if self.of[f"{prefix}_{head}"] >= MARKED:
             return _MANNERS[head]
         return "angrier than usual here" if anger >= max(0.15, 1.5 * self.usual_anger) else ""
@@ -64,7 +65,7 @@ def _replies(facts: Facts) -> str:
     replies, below = int(facts.of["replies"]), int(facts.of["descendants"])
     if not replies:
         return ""
-    text, took = counted(replies, "reply"), facts.of["seconds_to_last_reply"]
+    text, took = f"It drew {counted(replies, 'reply')}", facts.of["seconds_to_last_reply"]
     text += "" if isnan(took) else f" in {duration(took)}"
     text += f" and {below - replies} more below" if below > replies else ""
     return ", ".join(filter(None, [text, facts.manner("descendant")]))
@@ -101,7 +102,7 @@ def _timing(facts: Facts) -> str:
         return f"It came early, {duration(age)} after {after}"
     if facts.of["predecessors"] <= FEW_COMMENTS:
         return f"It came early in the thread, after {facts.some('predecessors', 'comment')}"
-    return "It came while the thread was busy" if facts.of["share_last_4_hours"] >= 0.3 else ""
+    return "It came while the thread was busy" if facts.of["share_last_hour"] >= 0.2 else ""
 
 
 def _pace(facts: Facts) -> str:
@@ -146,7 +147,7 @@ THEMES: list[tuple[Callable[[Facts], str], tuple[str, ...]]] = [
     ),
     (_pace, _set("successor", "successors", "successor_authors", "new_authors", "horizon")),
     (_place, ("depth", "reply_delay", "siblings", "earlier_siblings", "to_poster")),
-    (lambda facts: facts.tone("thread", "The thread as a whole is"), _set("thread")),
+    (lambda facts: facts.tone("thread", "Much of the thread is"), _set("thread")),
     (lambda facts: facts.tone("parent", "What it answers is"), _set("parent")),
     (
         lambda facts: facts.tone("parent_author", "The person it answers has comments here"),

@@ -30,8 +30,8 @@ class Finder(Protocol):
     def table(self, samples: Sequence[Row]) -> Callable[[Row], list[Found]]:
         """Reads the rows of the table that starts with these."""
 
-    def is_plain(self, value: Any) -> bool:
-        """Whether decoded JSON is one record, which needs no work."""
+    def plain(self, value: Any) -> dict[str, Any] | None:
+        """The record, if decoded JSON is just one. Most lines are, so this is the fast way."""
 
     def in_json(self, value: Any) -> list[Found]: ...
 

@@ -34,8 +34,8 @@ class Parser:
         field_of = self.finder.field_of
         return find_header(lines, field_of, lone=lambda name: field_of(name) in ("body", "title"))
 
-    def text(self, form: Format, chunks: Iterator[bytes]) -> Batches:
-        if form is Format.TEXT:
+    def text(self, form: Format, head: bytes, chunks: Iterator[bytes]) -> Batches:
+        if form is Format.TEXT and not self._is_foreign(head):
             return _batched(self._text(chunks))
         if form is Format.DOCUMENT:
             values = elements(chunks, self._name)
@@ -52,16 +52,24 @@ class Parser:
     def rows(self, rows: _Rows) -> Batches:
         return _batched(self._table(rows))
 
+    def _is_foreign(self, head: bytes) -> bool:
+        """An image among a folder's files is no table in the wrong encoding, and stops nothing."""
+        text = head.decode(errors="replace")
+        if self.finder.texts_only or "\ufffd" not in text[:-1]:
+            return False
+        header = self.header(text.splitlines(keepends=True)[: 2 * HEADER_LINES])
+        return not (header and any(map(self.finder.field_of, header.names)))
+
     def _lines(self, lines: list[Line]) -> Iterator[Entry]:
-        is_plain = self.finder.is_plain
+        plain = self.finder.plain
         for number, line in lines:
             try:
                 value = parse_json(line)
             except BadRecordError as error:
                 yield number, error, line, {}
                 continue
-            if is_plain(value):
-                yield number, value, line, value
+            if record := plain(value):
+                yield number, record, line, value
             else:
                 yield from self._value(number, value, line)
 

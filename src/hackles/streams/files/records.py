@@ -54,7 +54,7 @@ def _sources(file: File, new_parser: Callable[[str], Parser]) -> Iterator[OpenFi
         if (form := format_of(head, parser.header)) not in MAGIC.values():
             stack.callback(parser.finder.close)
             parser.finder.use_conversations(_conversations(file.conversations))
-            yield OpenFile(file.name, parser.text(form, chunks), parser.finder)
+            yield OpenFile(file.name, parser.text(form, head, chunks), parser.finder)
             return
         if file.zipped is None and raw.seekable() and os.pread(raw.fileno(), 4, 0) in MAGIC:
             unpacked.close()  # which stops it reading ahead

@@ -26,7 +26,8 @@ class RedditPlatform(Platform):
         address = f"{SITE}/r/{name}/"
 
         def link(thread_id: str, comment_id: str = "") -> str:
-            branch = f"_/{comment_id}/?context=3" if comment_id else ""
+            is_known = comment_id and not comment_id.startswith(f"{thread_id}_")  # see `placed_id`
+            branch = f"_/{comment_id}/?context=3" if is_known else ""
             return f"{address}comments/{thread_id}/{branch}"
 
         return Community(f"r/{name}", self.name, SITE, address, True, link)

@@ -96,6 +96,8 @@ WITHOUT_POST = {
     "below padded titles": "Source:;Reddit;;;;;\n;;;;;;\n" + csv(SCRIPT, sep=";"),
     "column by column": pd.DataFrame(SCRIPT).to_json(),
     "milliseconds": ndjson(own | {"created_utc": 1000 * own["created_utc"] + 7} for own in OWN),
+    "split": pd.DataFrame(SCRIPT).to_json(orient="split"),
+    "only parents": csv({k: v for k, v in own.items() if k != "link_id"} for own in OWN),
     "a list for each column": json.dumps(pd.DataFrame(SCRIPT).to_dict("list")),
     "by id": json.dumps({row["Comment ID"]: row for row in SCRIPT}),
     "permalinks": csv(LINKED),
@@ -216,6 +218,17 @@ def test_a_file_from_one_subreddit_need_not_name_it():
     with pytest.raises(HacklesError, match="--subreddit NAME says which"):
         read(data)
     assert {event.subreddit for event in read(data, ["gardens"])} == {"gardens"}
+
+
+def test_a_posts_id_is_not_taken_for_its_comments():
+    rows = [OWN_POST | {"comment": one["text"], "url": THREAD} for one in COMMENTS]
+    with pytest.raises(HacklesError, match="No column was found for the id"):
+        read(csv(rows))
+
+
+def test_a_row_that_says_it_is_a_post_needs_no_title():
+    rows = [OWN[0] | {"type": "comment"}, OWN[0] | {"type": "post", "id": "9zz", "parent_id": ""}]
+    assert [event.kind for event in read(csv(rows))] == [Kind.COMMENT, Kind.POST]
 
 
 def test_a_row_is_never_taken_for_the_header():

@@ -21,6 +21,10 @@ def is_nothing(value: object) -> bool:
     return value.strip() in _NOTHING if isinstance(value, str) else value is None or value != value
 
 
+def bare_id(id_: object) -> str:
+    return "" if is_nothing(id_) else str(id_).removeprefix("t1_").removeprefix("t3_")
+
+
 def from_cells(row: Mapping[str, Any], picks: Picks) -> dict[str, Any]:
     """A table has every column in every row; JSON leaves some out."""
     record = {}

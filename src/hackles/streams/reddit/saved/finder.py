@@ -9,6 +9,7 @@ from hackles.schemas.errors import BadRecordError
 from hackles.streams.files.dialect import Found, Row
 from hackles.streams.reddit.listings import unwrapped
 from hackles.streams.reddit.saved import nesting
+from hackles.streams.reddit.saved.advice import advice
 from hackles.streams.reddit.saved.aliases import meaning
 from hackles.streams.reddit.saved.cells import from_cells, from_members
 from hackles.streams.reddit.saved.columns import Chosen, Columns, column_named
@@ -28,6 +29,8 @@ class RecordFinder:
         self._needed = TEXT_NEEDS if texts_only else COMMENT_NEEDS
         self._own_names = frozenset(self._needed)
         self._readers: dict[frozenset[str], RowReader] = {}
+        self._latest: RowReader | None = None
+        self._latest_names: frozenset[str] = frozenset()
         self._all_columns: Sequence[str] = ()
         self.skipped: Counter[str] = Counter()
         self.chosen_fields = frozenset(means.field for means, _ in chosen)
@@ -59,13 +62,19 @@ class RecordFinder:
         except BadRecordError as error:
             return [(error, row)]
 
-    def is_plain(self, value: Any) -> bool:
-        """Whether it is a comment as Reddit gives it, which needs no work. Most are."""
+    def plain(self, value: Any) -> Record | None:
+        if type(value) is not dict:
+            return None
+        if self._latest and value.keys() == self._latest_names:
+            return self._latest.renamed(value)
+        return value if self._is_reddits(value) else None
+
+    def _is_reddits(self, node: Record) -> bool:
+        """Whether it is a comment as Reddit gives it, which needs no work."""
         return (
-            type(value) is dict
-            and value.keys() >= self._own_names
-            and not (self._chosen or value.get("replies") or value.get("comments"))
-            and (self.texts_only or type(value["subreddit"]) is type(value["link_id"]) is str)
+            node.keys() >= self._own_names
+            and not (self._chosen or node.get("replies") or node.get("comments"))
+            and (self.texts_only or type(node["subreddit"]) is type(node["link_id"]) is str)
         )
 
     def in_json(self, value: Any) -> list[Found]:
@@ -73,6 +82,13 @@ class RecordFinder:
         if is_utterance(value):
             return [(self._corpus.record(value), value)]
         if type(value) is dict and self._is_flat(value):
+            reader = self._reader(value)
+            if (
+                reader.only_renames
+                and not value.keys() >= self._own_names
+                and not nesting.may_have_replies(value)
+            ):
+                self._latest, self._latest_names = reader, frozenset(value)
             return self._in_object(value, {}, "")
         return list(self._walk(value))
 
@@ -113,7 +129,7 @@ class RecordFinder:
     def advice(self) -> str:
         used = (reader for reader in self._readers.values() if reader.is_used)
         has_subreddit = bool(self._subreddit)
-        said = (r.layout.advice(self._all_columns, has_subreddit=has_subreddit) for r in used)
+        said = (advice(r.layout, self._all_columns, has_subreddit=has_subreddit) for r in used)
         return next(filter(None, said), "")
 
     def _held(self, node: Record, around: Record) -> list[tuple[Any, Record]] | None:
@@ -131,7 +147,7 @@ class RecordFinder:
         return [(part, around) for part in parts]
 
     def _in_object(self, node: Record, around: Record, position: str) -> list[Found]:
-        if self.is_plain(node):
+        if self._is_reddits(node):
             return [(node, node)]
         reader, row = self._reader(node), node
         if (flat := nesting.flattened(node, reader.layout.may_nest)) is not node:

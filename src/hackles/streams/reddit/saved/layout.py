@@ -1,10 +1,7 @@
-"""Which columns of a file make a comment, which make a post, and what to tell a user of them."""
+"""Which columns of a file make a comment, and which make a post."""
 
 import re
-import shlex
-from collections.abc import Sequence
 
-from hackles.formatting import plain
 from hackles.streams.reddit.saved.aliases import Owner, squashed
 from hackles.streams.reddit.saved.columns import Columns
 from hackles.streams.reddit.saved.permalinks import permalink_parts
@@ -13,14 +10,11 @@ COMMENT_NEEDS = ("id", "link_id", "subreddit", "created_utc", "body")
 TEXT_NEEDS = ("id", "body")
 POSITION = re.compile(r"\d{1,5}(?:_\d+)*")
 """RedditExtractoR's id: `2_1` is the first reply to a thread's second comment."""
-_POST_NEEDS = ("id", "subreddit", "created_utc", "title")
 _SHARED = ("permalink", "type", "subreddit")
 _POSTS_ONLY = ("title", "selftext", "link_flair_text")
 _COMMENTS_ONLY = ("link_id", "parent_id", "body", "controversiality")
-_NOUNS = {"link_id": "thread", "created_utc": "time", "body": "text", "parent_id": "parent"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _MAY_NEST = ("author", "user", "subreddit", "community", "submission", "post", "thread")
-_LISTED = 40
 
 
 class Layout:
@@ -39,10 +33,12 @@ class Layout:
         self.may_nest = [name for name in columns.names if name in _MAY_NEST]
         self.time_of_day = self._time_of_day()
         self.has_positions = self._has_positions()
+        # Only a reply to the post names the thread then, and its own replies follow it.
+        self.follows_parents = "parent_id" in own and not ("link_id" in own or self.addresses)
         places = columns.ranked("subreddit", "", "comment", "post")
         subreddits = [("subreddit", column) for column in reversed(places)]
         self.comment = [*own.items(), *subreddits]
-        self.post = [*self._post_columns(), *subreddits] if self.title else []
+        self.post = [*self._post_columns(), *subreddits] if self.title or self.types else []
         # A join repeats the post beside each of its comments.
         self.joined_post = [pick for pick in self.post if pick[1] not in own.values()]
         if "created_utc" not in dict(self.joined_post) or texts_only:
@@ -50,41 +46,9 @@ class Layout:
         self.doubts = {
             field: rivals
             for field, rivals in columns.doubts.items()
-            if field in (("body",) if texts_only else (*COMMENT_NEEDS, *_NOUNS, "author", "title"))
+            if field
+            in (("body",) if texts_only else (*COMMENT_NEEDS, "parent_id", "author", "title"))
         }
-
-    def advice(self, all_names: Sequence[str], *, has_subreddit: bool) -> str:
-        """Why rows cannot be read, and the flag to type. Empty if the columns are not to blame."""
-        all_names = all_names or self.columns.names
-        names = [f"`{plain(name, 40)}`" for name in all_names[:_LISTED]]
-        more = len(all_names) - len(names)
-        found = f"Its columns are {', '.join(names)}{f' and {more:,} more' if more else ''}."
-        if self.texts_only and self.columns.absent:
-            return f"It has no column `{plain(self.columns.absent[0])}`. {found}"
-        for field, rivals in self.doubts.items():
-            flags = (f"--column {shlex.quote(f'{field}={plain(name)}')}" for name in rivals)
-            noun = _NOUNS.get(field, field)
-            return f"More than one column could be the {noun}. {found} Add {' or '.join(flags)}."
-        given = "subreddit" if has_subreddit and not self.addresses else ""
-        if not (missing := [field for field in self._missing() if field != given]):
-            return ""
-        nouns = " or the ".join(_NOUNS.get(field, field) for field in missing)
-        flags = (f"--column {field}=NAME" for field in missing)
-        alone = " If all is from one subreddit, --subreddit NAME says which."
-        return f"No column was found for the {nouns}. {found} Add {' '.join(flags)}." + alone * (
-            "subreddit" in missing and not self.addresses
-        )
-
-    def _missing(self) -> list[str]:
-        if self.texts_only:
-            return [] if "body" in self.own else ["body"]
-        is_posts = self.title and not (self.has_own_text or "parent_id" in self.own)
-        found = set(dict(self.post if is_posts else self.comment))
-        for column in self.addresses:
-            for parts in filter(None, map(permalink_parts, self.columns.sample(column))):
-                fields = "subreddit", "id" if is_posts else "link_id", "id"
-                found.update(field for field, part in zip(fields, parts, strict=True) if part)
-        return [f for f in (_POST_NEEDS if is_posts else COMMENT_NEEDS) if f not in found]
 
     def _comment_columns(self) -> dict[str, str]:
         columns = self.columns
@@ -98,9 +62,20 @@ class Layout:
         plain_id = columns.ranked("id", "")
         if has_own_id and squashed(own["id"]) == "structure" and "user" in columns.names:
             own["author"] = "user"  # RedditExtractoR 2, whose `author` wrote the post
+        elif "link_id" not in own and not has_own_id and self._is_posts_id(own.get("id")):
+            own["link_id"] = own.pop("id")
         elif has_own_id and plain_id and columns.ranked("title", "") and not self.addresses:
             own.setdefault("link_id", plain_id[0])  # the plain names are the post's
         return own
+
+    def _is_posts_id(self, column: str | None) -> bool:
+        """In a join, `id` may be the post's, and would make all its comments one."""
+        if not (column and self.title and self.columns.ranked("body", "comment")):
+            return False
+        ids = list(map(str, self.columns.sample(column)))
+        links = (link for name in self.addresses for link in self.columns.sample(name))
+        threads = {parts[1] for parts in map(permalink_parts, links) if parts}
+        return bool(ids) and (threads.issuperset(ids) or 2 * len(set(ids)) <= len(ids))
 
     def _other_text(self, *, has_own_id: bool) -> str | None:
         columns = self.columns

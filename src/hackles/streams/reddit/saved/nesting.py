@@ -21,6 +21,10 @@ def replies(node: Object) -> list[Any]:
     return found
 
 
+def may_have_replies(node: Object) -> bool:
+    return not node.keys().isdisjoint(_REPLIES)
+
+
 def without_replies(node: Mapping[str, Any]) -> Object:
     return {k: v for k, v in node.items() if not (k in _REPLIES and isinstance(v, dict | list))}
 
@@ -58,6 +62,9 @@ def descriptions(node: Object) -> list[Object]:
 
 def transposed(node: Object) -> list[Object]:
     """The rows of a table that was saved column by column, as pandas does by default."""
+    if isinstance(names := node.get("columns"), list) and isinstance(node.get("data"), list):
+        cells = (row for row in node["data"] if isinstance(row, list))  # its `orient="split"`
+        return [dict(zip(map(str, names), row, strict=False)) for row in cells]
     if not all(isinstance(value, dict | list) for value in node.values()):
         return []
     columns = [list(v.values()) if isinstance(v, dict) else v for v in node.values()]

@@ -9,18 +9,12 @@ from hackles.schemas.errors import BadRecordError
 from hackles.streams.files.dialect import Row
 from hackles.streams.reddit.placeholders import NOBODY
 from hackles.streams.reddit.saved.aliases import squashed
-from hackles.streams.reddit.saved.cells import Picks, is_nothing
-from hackles.streams.reddit.saved.layout import POSITION, Layout
+from hackles.streams.reddit.saved.cells import Picks, bare_id, is_nothing
+from hackles.streams.reddit.saved.kinds import NO_PARENT, kind_of
+from hackles.streams.reddit.saved.layout import COMMENT_NEEDS, Layout
 from hackles.streams.reddit.saved.permalinks import permalink_parts
 
 Record = dict[str, Any]
-_TYPES = {
-    **dict.fromkeys(("comment", "comments", "reply", "t1", "t1_"), "comment"),
-    **dict.fromkeys(("post", "posts", "submission", "thread", "t3", "t3_"), "post"),
-    **dict.fromkeys(("community", "subreddit", "t5", "t5_"), "community"),
-    **dict.fromkeys(("user", "redditor", "t2", "t2_"), "user"),
-}
-_NO_PARENT = ("0", 0, "0.0", "-1", -1, "root")
 _NO_AUTHOR = ("DELETED", "deleted", "Deleted", "None")
 _LONGEST_ID = 64
 
@@ -35,17 +29,36 @@ class RowReader:
         self._is_mixed = bool(layout.title or layout.types or "body" not in layout.own)
         self.is_used = self._has_posts = self._has_comments = False
         self._from_addresses: dict[str, str] = {}
+        self._thread_of: dict[str, str] = {}
         self._joined: set[str] = set()
         self._problem = ""
         if layout.doubts:
             self._problem = f"more than one column could be `{next(iter(layout.doubts))}`"
         if layout.texts_only and layout.columns.absent:
             self._problem = "the column that was asked for is missing"
+        picked = dict(layout.comment)
+        self.only_renames = picked.keys() >= set(COMMENT_NEEDS) and not (
+            self._is_mixed or self._problem or layout.has_positions or layout.time_of_day
+        )
+        self._picked = tuple(picked.items())
+
+    def renamed(self, row: Row) -> Record | None:
+        """The fast way for a reader that `only_renames`. None if this row needs more."""
+        comment = {field: row[column] for field, column in self._picked}
+        author = comment.get("author", "")
+        is_tidy = (
+            type(author) is type(comment["subreddit"]) is type(comment["link_id"]) is str
+            and type(comment["id"]) is str
+            and "/" not in author
+            and author not in _NO_AUTHOR
+            and comment.get("parent_id") not in NO_PARENT
+        )
+        return comment if is_tidy else None
 
     def records(self, row: Row, around: Record) -> list[Record]:
         """A comment, a post, both from a join, or nothing. `around` fills in missing fields."""
         comment = self._pick(row, self.layout.comment)
-        kind = self._kind(row, comment) if self._is_mixed else "comment"
+        kind = kind_of(self.layout, row, comment) if self._is_mixed else "comment"
         if kind in ("community", "user"):
             self._skipped[kind] += 1
             return []
@@ -81,52 +94,32 @@ class RowReader:
             if squashed(column) != squashed(field) and (field == "body" or not layout.texts_only)
         ]
 
-    def _kind(self, row: Row, comment: Record) -> str:
-        layout, has_text = self.layout, not is_nothing(comment.get("body"))
-        has_title = bool(layout.title) and not is_nothing(row[layout.title or ""])
-        if has_text and layout.texts_only:
-            return "comment"
-        said = [str(row[column]).strip().lower() for column in layout.types]
-        said += [f"{comment.get(field)}."[:3] for field in ("name", "id")]  # a fullname's prefix
-        kind = next(filter(None, map(_TYPES.get, said)), None)
-        if kind in ("community", "user") and not has_text:
-            return kind
-        if layout.title and "body" not in layout.own:
-            return "post"
-        if kind == "comment" or not has_title or (has_text and layout.has_own_text):
-            return "comment"
-        return "post" if kind == "post" or not self._is_reply(row, comment) else "comment"
-
-    def _is_reply(self, row: Row, comment: Record) -> bool:
-        """Of a row with a title, which a comment's row may have as its thread's."""
-        if "body" not in comment:
-            return False
-        own, thread = _bare(comment.get("id")), _bare(comment.get("link_id"))
-        if is_nothing(comment["body"]) and squashed(self.layout.own.get("link_id", "")) != "linkid":
-            return False
-        if _bare(comment.get("parent_id")) not in ("", own, *_NO_PARENT):
-            return True
-        if own and thread and own != thread and not POSITION.fullmatch(own):
-            return True
-        parts = (permalink_parts(row[column]) for column in self.layout.addresses[:1])
-        return any(part and part[2] and own in ("", part[2]) for part in parts)
-
     def _complete(self, row: Row, comment: Record, around: Record) -> None:
         self._has_comments = True
         if not (comment.get("id") and "link_id" in comment and "subreddit" in comment):
             self._locate(row, comment, ("subreddit", "link_id", "id"))
-        if comment.get("parent_id") in _NO_PARENT:
+        if comment.get("parent_id") in NO_PARENT:
             del comment["parent_id"]
         if self.layout.texts_only and "body" in self.layout.own:
             comment.setdefault("body", None)
+        for field in ("id", "link_id"):
+            if type(comment.get(field)) is int and not self.layout.texts_only:
+                comment[field] = str(comment[field])
         if around:
             comment.update(around | comment)
+        if self.layout.follows_parents and "link_id" not in comment:
+            self._follow_parent(comment)
         if self.layout.has_positions and "link_id" in comment and "id" in comment:
-            thread, position = _bare(comment["link_id"]), str(comment["id"])
+            thread, position = bare_id(comment["link_id"]), str(comment["id"])
             above = position.rpartition("_")[0]
             comment["id"] = placed_id(thread, position)
             comment["parent_id"] = above and placed_id(thread, above)
         self._tidy(row, comment)
+
+    def _follow_parent(self, comment: Record) -> None:
+        parent = str(comment.get("parent_id"))
+        if thread := parent if parent.startswith("t3_") else self._thread_of.get(bare_id(parent)):
+            comment["link_id"] = self._thread_of[bare_id(comment.get("id"))] = thread
 
     def _post(self, row: Row, post: Record, around: Record) -> Record:
         self._has_posts = True
@@ -134,11 +127,12 @@ class RowReader:
             self._locate(row, post, ("subreddit", "id", ""))
         if "subreddit" in around:
             post.setdefault("subreddit", around["subreddit"])
+        post.setdefault("title", "")
         self._tidy(row, post)
         return post
 
     def _joined_post(self, row: Row, comment: Record) -> Record | None:
-        if (thread := _bare(comment.get("link_id"))) in self._joined:
+        if (thread := bare_id(comment.get("link_id"))) in self._joined:
             return None
         post = self._pick(row, self.layout.joined_post)
         if is_nothing(post.get("title")) or "created_utc" not in post or not thread:
@@ -152,7 +146,7 @@ class RowReader:
             record["id"] = record["name"]
         for column in self.layout.addresses:
             parts, thread = permalink_parts(row[column]), record.get(fields[1])
-            if not parts or (thread and _bare(thread) != parts[1]):
+            if not parts or (thread and bare_id(thread) != parts[1]):
                 continue  # a post may link to another thread
             for field, part in zip(fields, parts, strict=True):
                 if field and part and not record.get(field):
@@ -175,7 +169,3 @@ def placed_id(thread: str, position: str) -> str:
     if len(whole) <= _LONGEST_ID:
         return whole
     return f"{thread}_{hashlib.sha256(whole.encode(errors='replace')).hexdigest()[:16]}"
-
-
-def _bare(id_: object) -> str:
-    return "" if is_nothing(id_) else str(id_).removeprefix("t1_").removeprefix("t3_")
