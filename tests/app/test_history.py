@@ -57,6 +57,8 @@ def test_saved_replies_are_read_with_their_votes(site, tmp_path, indent):
     ]
     (tmp_path / "saved.json").write_text(json.dumps(replies[0], indent=indent))
     check(played(Dumps(["saved.json"], site=site.community("testing"))), site, RECORDS)
+    with pytest.raises(HacklesError, match="Name its site with --site"):
+        played(Dumps(["saved.json"]))
 
 
 def test_an_address_is_fetched_back_to_a_time(site):

@@ -55,7 +55,7 @@ def test_one_process_watches_three_platforms_and_an_outage_delays_no_other(sites
 
 def test_a_community_that_was_never_there_ends_the_command(sites):
     sites[0].private.add("nowhere")
-    assert "has no community nowhere" in run("watch", sites[0].community("nowhere"), status=1)[1]
+    assert "has no community 'nowhere'" in run("watch", sites[0].community("nowhere"), status=1)[1]
 
 
 @pytest.mark.cluster

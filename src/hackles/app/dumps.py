@@ -60,6 +60,9 @@ def sort_dumps(
             sorter.add(records)
         except DamagedFileError as error:
             damage.append(error)
+        except HacklesError:
+            history.explain_refusal(() if dumps.site else files)
+            raise
     if not damage:  # or what was asked for may be in the part that could not be read
         if reading.unused_columns:
             raise HacklesError(f"No file has a column `{min(reading.unused_columns)}`.")

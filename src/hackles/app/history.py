@@ -2,8 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from typing import Any
 
 from tqdm import tqdm
@@ -69,6 +69,18 @@ class History:
         yield from self._records(
             Batch([outlines[id_] for id_ in outlines.keys() - posts], 0), votes=False
         )
+
+    def explain_refusal(self, paths: Sequence[object]) -> None:
+        """Raises if a file that was not Reddit's is another site's."""
+        access = Access({}, author_hash(b""), self._clock)
+        for path in (path for path in paths if isinstance(path, str) and path != "-"):
+            reply = None
+            with suppress(HacklesError, StopIteration), closing(saved_replies(path)) as replies:
+                reply = next(replies)[1]
+            if (found := _listing("https://site.example", reply, access)) and found.batch.events:
+                raise HacklesError(
+                    f"{plain(path)} is from Lemmy or Discourse. Name its site with --site URL."
+                )
 
     def _records(self, batch: Batch, votes: bool) -> Found:
         """A post is kept whatever its time, since its comments need it."""

@@ -1,7 +1,7 @@
 """The JSON objects in files of saved API replies."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
@@ -10,7 +10,7 @@ from hackles.streams.files.folders import in_folder, single_file
 from hackles.streams.files.unpacking import unpack
 
 
-def saved_replies(path: str) -> Iterator[tuple[str, Any]]:
+def saved_replies(path: str) -> Generator[tuple[str, Any], None, None]:
     """Each with its file and line. They may stand alone, in lines or in an array."""
     for file in in_folder(path) if path != "-" and os.path.isdir(path) else [single_file(path)]:
         with file.open() as raw, closing(unpack(raw, file.name)) as chunks:

@@ -59,7 +59,7 @@ class LemmyApi:
                 view = self._client.get(f"{root}/community", name=unquote(name))["community_view"]
                 group = checked(view["community"], Group)
             except UnavailableError as error:
-                why = f"{error} It has no community {name}, or shows it only to its members."
+                why = f"{error} It has no community '{name}', or shows it only to its members."
                 raise UnavailableError(why, error.status) from None
             except (LookupError, TypeError, BadRecordError):
                 raise OutageError(self._site, "a reply that cannot be read") from None

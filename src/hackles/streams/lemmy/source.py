@@ -25,7 +25,8 @@ class LemmySource(Source):
         self._parser = LemmyParser(site, access.hash_author, access.clock)
 
     def check(self, community: str) -> str:
-        next(self.newest([community]), None)
+        if not next(self.newest([community])).oldest:
+            return f"answers ({self._api.software}), but shows no comments to a visitor"
         votes = "" if self.has_downvotes() else "; it has no downvotes, and so no labels"
         return f"can be read ({self._api.software}){votes}"
 
