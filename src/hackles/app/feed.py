@@ -30,6 +30,7 @@ from hackles.web.server import listen, serving
 
 log = logging.getLogger(__name__)
 TURN_SECONDS = 1
+PARTING_SECONDS = 2  # for a query to end; a request to a site is not waited for
 NOTE_PUSHES_SECONDS = 60
 
 
@@ -74,7 +75,7 @@ class Feed:
                 items = RedditItems(hash_author, self._names, delay, self._clock)
                 stack.enter_context(self._receiving(Receiver(items, self._clock)))
             loops = (partial(self._read, reader) for reader in self._readers)
-            self._check = stack.enter_context(running(*loops, parting=0))
+            self._check = stack.enter_context(running(*loops, parting=PARTING_SECONDS))
             stack.callback(self._inbox.close)  # first, so that the endpoint can still answer
             yield
 

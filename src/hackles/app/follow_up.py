@@ -43,8 +43,15 @@ class FollowUpJob(Job):
     name = "following up"
 
     def __init__(
-        self, settings: Settings, store: Store, keep: Callable[[Batch], None], share: float = 1
+        self,
+        settings: Settings,
+        store: Store,
+        keep: Callable[[Batch], None],
+        share: float = 1,
+        site: str = "",
     ) -> None:
+        """With a `site`, it reads no other."""
+        self._only = site
         self._settings, self._store, self._keep, self._share = settings, store, keep, share
         self._threads, self._clock = LiveThreads(store.client, store.clock), store.clock
         self._names: dict[str, list[str]] = {}
@@ -62,6 +69,7 @@ class FollowUpJob(Job):
 
     def _find_sites(self) -> None:
         live = self._threads.communities(self._clock.now() - OLDEST_SECONDS)
+        live = [name for name in live if self._only in ("", describe(name).site)]
         self._names = by_site(name for name in live if has_credentials(name, self._settings))
         for site in self._names.keys() - self._schedulers.keys():
             self._schedulers[site] = self._schedule(site)
@@ -72,5 +80,5 @@ class FollowUpJob(Job):
             self._names[site], self._settings, os.urandom(32), self._clock, self._share
         )
         delay = self._settings.label_seconds
-        follow_up = FollowUp(source, self._store, lambda: self._names[site], delay)
+        follow_up = FollowUp(source, self._store, lambda: self._names.get(site, ()), delay)
         return Scheduler(source.limiter, None, follow_up.tasks, self._clock)

@@ -20,6 +20,7 @@ from hackles.app.stores import writing
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.incidents import Scope
 from hackles.schemas.records import Checkpoint
+from hackles.streams.reddit.platform import SITE
 
 log = logging.getLogger(__name__)
 REPORT_SECONDS = 600
@@ -42,7 +43,7 @@ def watch(
         checkpoint, versions = next(stored, Checkpoint(name, live=True)), load_versions(store)
         open_shard = shard_opener(store, reader, Forecaster(versions, settings.learn), settings)
         ingesting = IngestingJob(feed, open_shard(checkpoint, announce), clock)
-        pushed = [] if subreddits else [FollowUpJob(settings, jobs.connect(), feed.put)]
+        pushed = [] if subreddits else [FollowUpJob(settings, jobs.connect(), feed.put, site=SITE)]
         with feed.open(checkpoint.cursor, jobs.connect):
             jobs.run(address, [ingesting, *pushed])
 
