@@ -57,6 +57,11 @@ def test_two_texts_need_a_choice(score):
         score(data, body="titel")
 
 
+def test_a_record_that_lacks_the_others_text_is_not_scored_by_another_field(score, capsys):
+    assert len(score(ndjson([{"text": CALM}, {"mood": "very angry"}, {"id": "no body"}]))) == 1
+    assert "in:3: `body` is missing" in capsys.readouterr().out
+
+
 def test_kept_columns_stay_as_they_were(score):
     data = f'Votes,Code,=anger,anger,Text\n-3,007,=1+1,x,"{ANGRY}"\n,8,,y,\n'
     head, first, second = score(data, "csv", keep=True).splitlines()

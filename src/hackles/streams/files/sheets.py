@@ -1,6 +1,7 @@
 """Rows of a CSV file, as spreadsheets and people save it."""
 
 import csv
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice, zip_longest
@@ -55,13 +56,12 @@ def split_rows(
 ) -> Iterator[tuple[int, dict[str, str] | BadRecordError]]:
     """`lines` are all the file's. Two columns may share a name only if it does not matter."""
     names = [column.lower() for column in header.names]
-    for column in filter(None, names):
-        if names.count(column) > 1 and matters(column):
+    for column, count in Counter(filter(None, names)).items():
+        if count > 1 and matters(column):
             raise HacklesError(f"{name}, line {header.line}: two columns are named `{column}`.")
+    first = {column: place for place, column in reversed(list(enumerate(header.names)))}
     keys = [
-        column
-        if column and column not in header.names[:place]
-        else f"{column or 'column'}_{place + 1}"
+        column if column and first[column] == place else f"{column or 'column'}_{place + 1}"
         for place, column in enumerate(header.names)
     ]
     for number, cells in _cells(islice(lines, header.line, None), header, name):

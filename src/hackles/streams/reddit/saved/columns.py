@@ -79,8 +79,12 @@ class Columns:
         return [row[column] for row in self._samples if not is_nothing(row.get(column))]
 
     def prose(self) -> list[str]:
-        """The columns that look like written text."""
-        return [name for name in self.names if any(map(_is_prose, self.sample(name)))]
+        """The columns that look like written text, and whose names say nothing else."""
+        others = {one.column for one in self._all if one.field not in ("title", "selftext")}
+        free = [name for name in self.names if name not in others]
+        if len(self.names) == 1:
+            return free
+        return [name for name in free if any(map(_is_prose, self.sample(name)))]
 
     def has_time(self, column: str) -> bool:
         return any(map(_time, self.sample(column)))

@@ -29,6 +29,7 @@ class RecordFinder:
         self._needed = TEXT_NEEDS if texts_only else COMMENT_NEEDS
         self._own_names = frozenset(self._needed)
         self._readers: dict[frozenset[str], RowReader] = {}
+        self._has_texts = False
         self._latest: RowReader | None = None
         self._latest_names: frozenset[str] = frozenset()
         self._all_columns: Sequence[str] = ()
@@ -49,7 +50,8 @@ class RecordFinder:
     def worth_reading(self, columns: Sequence[str]) -> list[str]:
         self._all_columns = columns
         fields = {column: field for column in columns if (field := self.field_of(column))}
-        return list(fields if {"body", "title"} & set(fields.values()) else columns)
+        texts = {"body"} if self.texts_only else {"body", "title"}
+        return list(fields if texts & set(fields.values()) else columns)
 
     def table(self, samples: Sequence[Row]) -> Callable[[Row], list[Found]]:
         return partial(self._in_row, self._new_reader(list(samples[0]), samples, from_cells), {})
@@ -67,7 +69,10 @@ class RecordFinder:
             return None
         if self._latest and value.keys() == self._latest_names:
             return self._latest.renamed(value)
-        return value if self._is_reddits(value) else None
+        if not self._is_reddits(value):
+            return None
+        self._has_texts = True
+        return value
 
     def _is_reddits(self, node: Record) -> bool:
         """Whether it is a comment as Reddit gives it, which needs no work."""
@@ -172,9 +177,15 @@ class RecordFinder:
             self._readers.popitem()
         columns = Columns(names, samples, self._chosen, self._needed)
         reader = RowReader(
-            Layout(columns, texts_only=self.texts_only, is_table=pick is from_cells),
+            Layout(
+                columns,
+                texts_only=self.texts_only,
+                is_table=pick is from_cells,
+                may_guess=not self._has_texts,
+            ),
             pick,
             self.skipped,
         )
+        self._has_texts |= bool(columns.ranked("body", "comment", ""))
         self._readers[frozenset(samples[0])] = reader
         return reader

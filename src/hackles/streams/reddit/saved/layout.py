@@ -18,15 +18,17 @@ _MAY_NEST = ("author", "user", "subreddit", "community", "submission", "post", "
 
 
 class Layout:
-    """With `texts_only`, a row needs nothing but a text."""
+    """With `texts_only`, a row needs nothing but a text, whose column it `may_guess`."""
 
-    def __init__(self, columns: Columns, *, texts_only: bool, is_table: bool) -> None:
+    def __init__(
+        self, columns: Columns, *, texts_only: bool, is_table: bool, may_guess: bool = True
+    ) -> None:
         self.columns, self.texts_only = columns, texts_only
         self.addresses = columns.ranked("permalink", "comment", "", "post")
         self.types = columns.ranked("type", "")
         self.title = columns.best("title", "post", "")
         # In JSON, an object with only a title is the post among a thread's comments.
-        self._may_guess_text = texts_only and (is_table or not self.title)
+        self._may_guess_text = texts_only and may_guess and (is_table or not self.title)
         own = self.own = self._comment_columns()
         self.has_own_text = own.get("body") in columns.ranked("body", "comment")
         self.has_text = bool(self.title or columns.ranked("body", "comment", ""))
@@ -83,7 +85,7 @@ class Layout:
             return selftext
         if not self._may_guess_text:
             return None
-        texts = columns.names if len(columns.names) == 1 else columns.prose()
+        texts = columns.prose()
         if len(texts) > 1:
             columns.doubts["body"] = list(texts)
         return texts[0] if texts else None
