@@ -57,9 +57,12 @@ class _PreviewPage:
         stories = sorted(simulation.stories, key=lambda s: (s.first.kind != "fight", s.first.at))
         sent = [self._story(one) for one in stories if one.sent_at is not None]
         held = [self._story(one) for one in stories if one.sent_at is None]
+        worse = sum(message.kind == "worse" for message in simulation.messages)
+        followed = f", and {counted(worse, 'follow-up')}" * bool(worse)
         return (
             f'<section class="{simulation.sensitivity}">'
-            f"<h2>{counted(len(sent), 'alert')} would have been sent</h2>{''.join(sent)}"
+            f"<h2>{counted(len(sent), 'alert')} would have been sent{followed}</h2>"
+            f"{''.join(sent)}"
             f"<h2>{counted(len(held), 'alert')} would have had no message</h2>"
             "<p>These wait in the console: anger that everyone shares, an angry thread whose fight "
             "has its own alert, and what the daily budget or quiet hours held back.</p>"
