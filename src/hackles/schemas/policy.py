@@ -15,7 +15,7 @@ from hackles.schemas.records import AlertKind
 Sensitivity = Literal["low", "normal", "high"]
 SENSITIVITIES = {"low": 1.3, "normal": 1.0, "high": 0.8}
 """What each multiplies `alert_heat` by."""
-FIGHT_THRESHOLDS = {"low": 0.75, "normal": 0.5, "high": 0.35}
+FIGHT_THRESHOLDS = {"low": 0.75, "normal": 0.55, "high": 0.35}
 """The probability of a fight at which each alerts."""
 _CLOCK = r" *([01]?\d|2[0-3])(:[0-5]\d)? *"
 Exemption = Literal["stickied", "bots", "moderators"]

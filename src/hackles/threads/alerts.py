@@ -138,7 +138,9 @@ def _fight_fields(exchange: Exchange) -> dict[str, Any]:
     attacks = [one for one in comments if one.is_attack]
     return {
         "reasons": fight_reasons(comments, exchange.probability),
-        "comment_id": max(attacks or comments, key=lambda one: one.certainty).id,
+        "comment_id": max(
+            attacks or comments, key=lambda one: one.attack + one.features.rudeness
+        ).id,
         "probability": exchange.probability,
         "comment_ids": [one.id for one in comments],
         "attack_ids": [one.id for one in attacks],

@@ -15,6 +15,8 @@ RUDE = 0.15
 """Milder comments count in the sums, and join no exchange: they would link everybody."""
 SUSPECT = 0.15
 """No exchange is a fight until a comment in it scores this for attack, however much it swears."""
+THREAT = 0.8
+"""The probability that a threat is given, so that it alerts at every sensitivity."""
 CHAIN_REACH = 3  # replies
 SAME_SITTING_SECONDS = 6 * 3600
 _SEVERITY = attrgetter("probability", "size")
@@ -47,7 +49,7 @@ class Exchange:
             self._one_attack = self._one_attack * (1 - real) + self._no_attack * real
             self._no_attack *= 1 - real
             two_attacks = 1 - self._no_attack - self._one_attack
-        self.latest = max(modelled * self._suspect, two_attacks, comment.threat * comment.is_threat)
+        self.latest = max(modelled * self._suspect, two_attacks, THREAT * comment.is_threat)
         self.probability = max(self.probability, self.latest)
 
     def keep_last(self, comments: int) -> None:

@@ -11,8 +11,8 @@ from hackles.schemas.records import Entry
 FLOOR = 0.05
 """A comment that scores less for rudeness is calm."""
 ATTACK = 0.25
-THREAT = 0.5
-"""Abuse that is aimed at a participant: the scores for abuse and attack must both reach this."""
+THREAT_ABUSE, THREAT_PRODUCT = 0.03, 0.015
+"""Abuse aimed at a participant: its score, and that times attack. Being rare, it scores low."""
 CHAIN_DECAY = 0.85  # for each reply
 RECENT_DECAY = 0.5 ** (1 / 30)  # for each comment
 DEEPEST = 6
@@ -49,7 +49,7 @@ class HostileComment(NamedTuple):
     created_utc: int
     author: int
     target: int
-    threat: float
+    is_threat: bool
     features: Features
 
     @property
@@ -57,18 +57,8 @@ class HostileComment(NamedTuple):
         return self.features.attack
 
     @property
-    def certainty(self) -> float:
-        """How surely it is hostile. Deep in a chain, harsh words are aimed at somebody there."""
-        own = self.features
-        return own.attack + own.rudeness + own.toxicity + own.depth / 2
-
-    @property
     def is_attack(self) -> bool:
-        return self.attack >= ATTACK
-
-    @property
-    def is_threat(self) -> bool:
-        return self.threat >= THREAT
+        return self.attack >= ATTACK or self.is_threat
 
 
 class _Link(NamedTuple):
@@ -121,7 +111,8 @@ class Hostility:
         features = Features(attack, rudeness, toxicity, *self._before(comment.author, parent))
         self._count(comment, parent.author, attack, weight)
         place = comment.id, parent.id, comment.at, comment.created_utc, comment.author
-        threat = min(attack, comment.score("abuse") or 0.0)
+        abuse = scores.get("abuse", 0) / UNIT
+        threat = abuse >= THREAT_ABUSE and attack * abuse >= THREAT_PRODUCT
         return HostileComment(*place, parent.author, threat, features)
 
     def _before(self, author: int, parent: _Link) -> tuple[float, ...]:

@@ -3,11 +3,13 @@
 from typing import Any
 
 from hackles.console.context import ConsoleContext
+from hackles.models.text.card import SHIPPED, read_card
 from hackles.schemas.emotions import EMOTIONS
 from hackles.threads.fights import RUDE
-from hackles.threads.hostility import ATTACK, THREAT
+from hackles.threads.hostility import ATTACK
 from hackles.web.api import Injected, reads
 
+_ABUSE = read_card(SHIPPED).thresholds.get("abuse", 1.0)
 _FEED_TROUBLE = {"late": "The feed is late", "refused": "Records are refused"}
 
 
@@ -37,7 +39,7 @@ def overview(console: Injected[ConsoleContext], login: Injected[str]) -> dict[st
         "screening": console.screening_in_use(),
         "user": login,
         "emotions": EMOTIONS,
-        "levels": {"attack": ATTACK, "rudeness": RUDE, "abuse": THREAT},
+        "levels": {"attack": ATTACK, "rudeness": RUDE, "abuse": _ABUSE},
     }
 
 
