@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Kind
 from hackles.streams.files import parquet, unpacking
+from hackles.streams.reddit.saved.aliases import ALIASES, meaning
 from tests.support.files import only, read, zipped
 from tests.support.records import T0, ndjson
 
@@ -107,7 +108,7 @@ WITHOUT_POST = {
         for row in LINKED
     ),
     "a date beside a timestamp": csv({"date": "2020-01-01"} | row for row in LINKED),
-    "pmaw": csv(own | {"created": 1, "score": 3, "author_fullname": "t2_a"} for own in OWN),
+    "pmaw": csv(own | {"created": own["created_utc"] + 28_800, "score": 3} for own in OWN),
     "bigquery": ndjson(own | {"created_utc": str(own["created_utc"]), "name": None} for own in OWN),
     "objects for names": ndjson(
         own | {"subreddit": {"name": "t5_1", "display_name": "Gardens"}}
@@ -195,6 +196,14 @@ def test_the_notes_say_what_was_read_as_what():
     assert reading.notes() == []
 
 
+def test_reddits_own_names_mean_themselves_and_win():
+    assert [meaning(field) for field in ALIASES if field != "type"] == [
+        (field, "", 0) for field in ALIASES if field != "type"
+    ]
+    rivals = {"comment_id": "x", "comment_body": "Other words", "comment_time": T0, "post_id": "y"}
+    assert read(csv(own | rivals for own in OWN)) == read(ndjson(OWN))
+
+
 def test_two_columns_that_could_be_meant():
     rows = [row | {"text": "Cleaned"} for row in LINKED]
     for data in (csv(rows), ndjson(rows)):
@@ -229,6 +238,11 @@ def test_a_posts_id_is_not_taken_for_its_comments():
 def test_a_row_that_says_it_is_a_post_needs_no_title():
     rows = [OWN[0] | {"type": "comment"}, OWN[0] | {"type": "post", "id": "9zz", "parent_id": ""}]
     assert [event.kind for event in read(csv(rows))] == [Kind.COMMENT, Kind.POST]
+
+
+def test_a_table_keeps_the_time_of_an_edit():
+    rows = [OWN[0] | {"edited": T0 + 500.0}, OWN[1] | {"edited": False}]
+    assert [event.edited_at for event in read(csv(rows))] == [T0 + 500, 0]
 
 
 def test_a_row_is_never_taken_for_the_header():

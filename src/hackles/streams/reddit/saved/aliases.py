@@ -74,7 +74,7 @@ def _plain() -> Iterator[tuple[str, Meaning]]:
         for rank, equals in enumerate(names.split("|")):
             for name in equals.split():
                 yield name, Meaning(field, "", rank)
-                if field == "created_utc" and rank:
+                if field == "created_utc" and rank and name != "created":
                     yield f"{name}_utc", Meaning(field, "", rank)
 
 

@@ -14,6 +14,7 @@ _FLAGS = {"is_submitter", "stickied", "locked", "removed", "spam", "deleted"}
 _NOTHING = {"", "nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "NaT", "None", "null", "NULL", "\\N"}
 _ALWAYS_MEANT = {"body", "title", "id", "emotion_model"}
 _SECOND_READING = re.compile(r"retrieved_2nd_on\W{1,5}(\d+)")
+_SECONDS = re.compile(r"(\d{10})(?:[.,]\d+)?")
 _NUMBERED_PARENT = re.compile(r"(\d{10,18})(?:\.0)?")
 
 
@@ -42,6 +43,8 @@ def from_cells(row: Mapping[str, Any], picks: Picks) -> dict[str, Any]:
         record[field] = yes_or_no(value) if field in _FLAGS else value
     if numbered := _NUMBERED_PARENT.fullmatch(str(record.get("parent_id"))):
         record["parent_id"] = int(numbered[1])  # as in some months of the Pushshift dumps
+    if "edited" in record and (edited := _SECONDS.fullmatch(str(record["edited"]))):
+        record["edited"] = int(edited[1])
     if again := record.get("_meta.retrieved_2nd_on") or _second_reading(record.get("_meta")):
         record["_meta"] = {"retrieved_2nd_on": again}
     return record
