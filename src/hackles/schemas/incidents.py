@@ -53,7 +53,7 @@ class Handling(Struct):
     locked: bool = False
     removed: bool = False
     cleared: bool = False
-    """All of a fight's attacks have been removed."""
+    """All of a fight's attacks have been removed or deleted."""
     closed_at: int | None = None
     """The time of the latest verdict or resolution that still holds."""
 
@@ -91,10 +91,14 @@ def handling(
             removed.discard(one.comment_id)
         elif _concerns(one, alert):
             state = _after(state, one)
-    if alert and alert.kind == "fight" and removed:
-        attacks = alert.attack_ids or alert.comment_ids
-        state.cleared = all(id_ in removed or id_ in deleted for id_ in attacks)
+    if alert and alert.kind == "fight":
+        state.cleared = all(id_ in removed or id_ in deleted for id_ in hostile_ids(alert))
     return state
+
+
+def hostile_ids(alert: Alert) -> list[str]:
+    """A fight's attacks or, if it has none yet, its rude comments."""
+    return alert.attack_ids or alert.comment_ids if alert.kind == "fight" else []
 
 
 def _concerns(action: Action, alert: Alert | None) -> bool:

@@ -78,10 +78,10 @@ class Store(Database):
         return [event for event in events if identity(event) in found]
 
     def early_updates(self, events: Sequence[Event]) -> list[ItemUpdate]:
-        """Those that came before these items did."""
+        """Those that came before these items did. A comment stands for its post, as in `places`."""
         sql = f"SELECT kind, id, thread_id, what, at FROM early_updates FINAL WHERE id IN {VALUES}"
-        wanted = {(event.kind, event.id) for event in events}
-        rows = self._query_each(sql, {event.id for event in events})
+        wanted = {key for e in events for key in ((e.kind, e.id), (Kind.POST, e.thread_id))}
+        rows = self._query_each(sql, {id_ for _, id_ in wanted})
         return [ItemUpdate(Kind(kind), *row) for kind, *row in rows if (kind, row[0]) in wanted]
 
     def keep_early_updates(self, updates: Sequence[ItemUpdate]) -> None:
@@ -180,8 +180,8 @@ class Store(Database):
         rows = self._query_each(
             f"""
             SELECT thread_id, text, flair, stickied, bot, moderator
-            FROM (SELECT * FROM texts WHERE {chosen}) AS words
-            LEFT JOIN (SELECT thread_id, bot, moderator FROM journal WHERE {chosen}) AS marks
+            FROM (SELECT * FROM texts FINAL WHERE {chosen}) AS words
+            LEFT JOIN (SELECT thread_id, bot, moderator FROM journal FINAL WHERE {chosen}) AS marks
                 USING thread_id
             """,
             thread_ids,

@@ -23,7 +23,7 @@ class Rewriter(Database):
         super().__init__(client, clock)
         self._folder = folder
         self._rewritten: set[str] = set()
-        self._leftovers = {"texts", "cases", "journal"}
+        self._leftovers = {"texts", "cases", "journal", "messages"}
         """Where a process that was killed just after a rewrite may have left the old parts."""
 
     def _delete(self, tables: Iterable[str], column: str, values: Collection[str]) -> None:
@@ -59,9 +59,8 @@ class Rewriter(Database):
         Left alone it takes minutes, which a short command does not have.
         """
         if self._rewritten:
-            self.clock.sleep(
-                0.05
-            )  # a rewrite reports that it is done before it lets go of its parts
+            # A rewrite reports that it is done before it lets go of its parts.
+            self.clock.sleep(0.05)
         self._rewritten, self._leftovers = self._rewritten | self._leftovers, set()
         while self._rewritten:
             self._command(f"ALTER TABLE {self._rewritten.pop()} DROP PARTITION ID 'none'")

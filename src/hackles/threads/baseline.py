@@ -66,7 +66,7 @@ class Baseline:
 def baselines(
     typical: tuple[float, float], sums: Iterable[tuple[str, int, int, int, int, int]]
 ) -> dict[str, Baseline]:
-    """By subreddit in lower case, from rows of a subreddit and the arguments of `Baseline.add`."""
+    """By subreddit, from rows of a subreddit and the arguments of `Baseline.add`."""
     found: dict[str, Baseline] = defaultdict(lambda: Baseline(typical))
     for subreddit, *row in sums:
         found[subreddit].add(*row)

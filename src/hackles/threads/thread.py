@@ -1,8 +1,13 @@
 """One discussion: its two tables, its heat, its fights and its alerts."""
 
+from collections.abc import Iterable
+from operator import attrgetter
+
+from msgspec.structs import replace
+
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.records import Alert, Entry, ThreadSummary
-from hackles.threads.alerts import ThreadAlerts
+from hackles.threads.alerts import SILENT, ThreadAlerts
 from hackles.threads.context import Context
 from hackles.threads.features import Snapshot
 from hackles.threads.positions import Positions
@@ -114,3 +119,13 @@ def summarise(threads: list[Thread]) -> list[ThreadSummary]:
         )
         for thread, tone in zip(threads, tones, strict=True)
     ]
+
+
+def recounted(summary: ThreadSummary, entries: Iterable[Entry]) -> ThreadSummary:
+    """For a thread that has lost entries. What took a model to derive is carried over."""
+    thread = Thread(summary.thread_id, ThreadAlerts(SILENT))
+    for entry in sorted(entries, key=attrgetter("order")):
+        thread.apply(entry)
+    thread.entries = thread.applied
+    kept = ("heat", "peak_heat", "incident_ids", "fight", "attacks")
+    return replace(summarise([thread])[0], **{name: getattr(summary, name) for name in kept})

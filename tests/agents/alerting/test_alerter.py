@@ -110,15 +110,16 @@ def test_a_thread_from_the_digest_alerts_if_it_flares_again(team):
     assert team.told(NOON + HOUR + 90) == [("alert", "a")]
 
 
-def test_an_alert_that_shadow_mode_kept_back_is_not_said_to_get_worse(team):
+def test_an_alert_that_shadow_mode_kept_back_is_sent_as_new_if_it_gets_worse(team):
     team = team()
     team.flare("a", NOON)
     assert team.told(NOON + 10) == [("alert", "a")]
-    worsen(team, "a", NOON + 800)
     thresholds, writer = AlertThresholds(team.policies), MessageWriter("", describe)
     with_routes = Alerter(team.incidents, thresholds, writer, lambda _: ["a"], Scope())
-    assert with_routes.run(NOON + 830) == []
-    assert team.told(NOON + 830) == [("worse", "a")]
+    assert with_routes.run(NOON + 700) == []
+    worsen(team, "a", NOON + 800)
+    assert [message.id for message in with_routes.run(NOON + 830)] == ["alert-a"]
+    assert (len(team.incidents.owed()), with_routes.run(NOON + 1500)) == (1, [])
 
 
 def test_shadow_messages_and_other_teams_threads_cost_no_budget(team):

@@ -94,8 +94,9 @@ def test_a_fight_closes_when_its_attacks_are_all_removed_and_opens_with_another(
     assert team.told(NOON + 110) == [("alert", "a")]
 
 
-def test_an_attack_that_was_deleted_or_withheld_needs_no_removal(team):
-    team, fates = team(), ["removed", "withheld", "deleted"]
+@pytest.mark.parametrize("fates", [["removed", "withheld", "deleted"], ["deleted"] * 3])
+def test_an_attack_that_was_deleted_or_withheld_needs_no_removal(team, fates):
+    team = team()
     team.see(fight("a", NOON, 3))
     updates = [ItemUpdate(Kind.COMMENT, f"af{n}", "a", it, NOON + 5) for n, it in enumerate(fates)]
     UpdateHandler(team.store, DAY, describe).file(updates)
@@ -120,3 +121,15 @@ def test_verdicts_move_only_their_own_kind_and_subreddit(team):
     assert moved()[0] > 1.03
     assert moved()[1:] == pytest.approx([1.04 * 0.98, 1])
     assert rows(team.store, "labels") == []
+
+
+@pytest.mark.parametrize(("closed", "expected"), [(False, []), (True, [("alert", "a")])])
+def test_a_fight_that_is_closed_and_over_hides_no_later_anger(team, closed, expected):
+    team = team()
+    team.see(fight("a", NOON, 3))
+    team.told(NOON + 10)
+    if closed:
+        team.do("a", "false_alarm", NOON + 20)
+    team.flare("a", NOON + 2 * HOUR, 12)
+    assert [one["kind"] for one in rows(team.store, "alerts")] == ["fight", "angry"]
+    assert team.told(NOON + 2 * HOUR + 20) == expected

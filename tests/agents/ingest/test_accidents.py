@@ -1,9 +1,12 @@
 """Alerts and erasure do not depend on the clock, the batch, or the order of replays."""
 
+from unittest.mock import patch
+
 import pytest
 
 from hackles.agents.alerting.feed_health import FeedHealth
 from hackles.agents.alerting.store import Incidents
+from hackles.agents.ingest.results import ResultWriter
 from hackles.agents.retention.store import Erasures
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Batch, ItemUpdate, Kind
@@ -114,9 +117,17 @@ def test_a_deleted_text_does_not_come_back_after_the_numbers_have_gone(live, rea
     assert [row["body"] for row in rows(live.store, "comments")] == [None, CALM]
 
 
-def test_a_lock_that_overtakes_its_post_counts(live):
+@pytest.mark.parametrize("first", [post(), comment()], ids=["post", "comment"])
+def test_a_lock_that_overtakes_its_thread_counts_even_after_a_crash(live, first):
     live.send([], updates=[ItemUpdate(Kind.POST, "t1", "t1", "locked", T0)])
-    live.send([post()])
+    with (
+        patch.object(live.store, "early_updates", side_effect=KeyboardInterrupt),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        live.send([first])
+    live.restart()
+    live.send([first])
+    live.send([comment("c2")])
     assert [row["action"] for row in rows(live.store, "actions")] == ["locked"]
 
 
@@ -153,3 +164,15 @@ def test_a_stickied_post_that_is_replayed_later_withdraws_its_alert(new_store, r
     store = play(new_store(), reader, quarrel())
     assert len(rows(store, "alerts")) == 1
     assert rows(play(store, reader, [post(stickied=True)]), "alerts") == []
+
+
+def test_a_replay_that_is_killed_while_it_corrects_baselines_loses_no_alert(new_store, reader):
+    """The late comment changes the baseline of the thread's last comment, and not of its alert."""
+    first = [*quarrel("a"), comment("last", "a", T0 + 2 * HOUR)]
+    late = [comment("between", "b", T0 + HOUR)]
+    store = play(new_store(), reader, first)
+    crash = patch.object(ResultWriter, "raise_alerts", side_effect=KeyboardInterrupt)
+    with crash, pytest.raises(KeyboardInterrupt):
+        play(store, reader, late)
+    open_shard(store, reader, *store.checkpoints()).finish()
+    assert results(store) == results(play(new_store(), reader, first + late))

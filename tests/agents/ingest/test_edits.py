@@ -3,11 +3,12 @@
 import pytest
 
 from hackles.agents.alerting.store import Incidents
+from hackles.agents.retention.store import Erasures
 from hackles.schemas.events import ItemUpdate, Kind
 from hackles.storage.journal import Store
 from tests.support.hostility import ATTACK, POLITE, fight, give_scores
 from tests.support.live import Live
-from tests.support.records import ANGRY, CALM, T0, comment
+from tests.support.records import ANGRY, CALM, T0, comment, post
 from tests.support.stores import rows
 from tests.support.world import play
 
@@ -36,7 +37,8 @@ def test_comments_edited_into_anger_heat_their_thread(live):
     calm = [comment(f"c{n}") for n in range(8)]
     live.send(calm)
     live.send([record | {"body": ANGRY} for record in calm], edited_at=T0 + 15)
-    assert [row["kind"] for row in rows(live.store, "alerts")] == ["angry"]
+    (incident,) = Incidents(live.store.client).incidents(0, T0 + 99, live=True)
+    assert (incident.kind, incident.heat_now >= 3.5) == ("angry", True)
 
 
 @pytest.mark.parametrize("edited_at", [T0 + 15, 0], ids=["dated", "undated"])
@@ -94,3 +96,37 @@ def test_an_edit_outlasts_a_crash(live, step):
         [ATTACK] * 4,
     )
     assert len(dict(live.store.entries(["t1"]))["t1"]) == 8
+
+
+def test_a_removal_does_not_let_an_edited_out_text_back(live):
+    live.send([comment(body=ANGRY)])
+    live.send([comment(body=CALM)], edited_at=T0 + 15)
+    live.send([comment(body="[removed]")])
+    live.send([comment(body=f"{ANGRY} Call 555-0100.")], edited_at=T0 + 12)
+    assert live.on_disk() == ["[removed]"]
+
+
+def test_an_edits_text_that_was_inserted_twice_stays(live):
+    live.send([comment(body=ANGRY)])
+    live.send([comment(body=CALM)], edited_at=T0 + 15)
+    live.store.client.command("INSERT INTO texts SELECT * FROM texts FINAL")
+    assert set(live.on_disk()) == {CALM}
+
+
+def test_an_edited_title_is_the_one_announced(live):
+    live.send([post(title="Call 555-0100")])
+    live.send([post(title="Solved")], edited_at=T0 + 15)
+    assert live.store.posts(["t1"])["t1"].title == "Solved"
+
+
+def test_forgetting_a_comment_leaves_the_summary_of_a_thread_that_never_had_it(
+    live, new_store, reader
+):
+    other = Live(new_store(), reader)
+    for one, more in ((live, [comment("forgotten")]), (other, [])):
+        one.send([post(), comment(), *more])
+        one.send([comment(body=ANGRY)], edited_at=T0 + 15)
+    Erasures(live.store.client, live.store.clock).forget("comment/forgotten", whole=True)
+    live.on_disk()
+    counts = "SELECT comments, participants, tone, entries FROM thread_summaries FINAL"
+    assert live.store.client.command(counts) == other.store.client.command(counts)

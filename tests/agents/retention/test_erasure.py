@@ -85,6 +85,7 @@ def test_what_is_forgotten_leaves_every_table_and_stays_away(new_store, reader, 
     records.append(comment("elsewhere", "t3", NOW - 60, subreddit="other"))
     store = new_store()
     shard, erasures = live(store, reader, records), Erasures(store.client)
+    store.keep_early_updates([ItemUpdate(Kind.COMMENT, "t1q3", "t1", "up", NOW)])
     erasures.forget(name, whole=True)
     erasures.sweep()
     shard.process(Batch(batches(records, 99)[0].events, NOW + 4000))

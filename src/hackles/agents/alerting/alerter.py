@@ -53,7 +53,7 @@ class Alerter:
         return new
 
     def _tone(self, told: dict[str, list[Message]], now: int) -> Iterator[Message]:
-        if now < self._next_tone:
+        if now < self._next_tone <= now + TONE_EVERY_SECONDS:  # the clock may have been set back
             return
         self._next_tone = now + TONE_EVERY_SECONDS
         for name, comments, threads, mean, usual, spread in self._store.recent_anger(

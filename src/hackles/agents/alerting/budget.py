@@ -1,5 +1,6 @@
 """Chooses which of a subreddit's incidents get a message now. Fights come first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hackles.agents.alerting.messages import MessageWriter
@@ -40,13 +41,15 @@ class Budget:
         return [*self._alerts(open_, writer, now), *self._digest(open_, writer, now)]
 
     def _open(self, now: int) -> list[Incident]:
-        """A thread that has a fight needs no second message to say that it is angry."""
         recent = [one for one in self._week if one.at > now - 2 * DAY]
-        fighting = {one.thread_id for one in recent if one.kind == "fight"}
+        fights = defaultdict(list)
+        for one in recent:
+            if one.kind == "fight":
+                fights[one.thread_id].append(one)
         return [
             one
             for one in sorted(recent, key=lambda one: one.urgency, reverse=True)
-            if (one.kind == "fight" or one.thread_id not in fighting)
+            if (one.kind == "fight" or not any(_explains(f, one) for f in fights[one.thread_id]))
             and not one.handling.silenced(now)
         ]
 
@@ -63,7 +66,8 @@ class Budget:
             if told and told.kind != "digest":
                 if spent >= for_others or not self._is_worse(incident, told, now):
                     continue
-                message = writer.worse(incident, told, now)
+                seen = self._was_seen(told)  # if not, this is the first that the team hears of it
+                message = writer.worse(incident, told, now) if seen else writer.alert(incident, now)
             else:
                 room = budget if incident.kind == "fight" else for_others
                 if spent >= room or not self._earns(incident, told, now):
@@ -113,7 +117,7 @@ class Budget:
 
     def _is_worse(self, incident: Incident, told: Message, now: int) -> bool:
         """After a verdict, a far worse turn is a new incident instead."""
-        if told.kind == "worse" or incident.handling.verdict or not self._was_seen(told):
+        if incident.handling.verdict or (told.kind == "worse" and self._was_seen(told)):
             return False
         if now - told.at < WORSE_AFTER_SECONDS or now - incident.last_at > STALE_SECONDS:
             return False
@@ -121,3 +125,9 @@ class Budget:
             needed = max(told.attacks + MORE_ATTACKS, told.attacks * TIMES_THE_ATTACKS)
             return len(incident.attack_ids) >= needed
         return incident.heat_now >= HOTTER * max(told.heat, incident.heat)
+
+
+def _explains(fight: Incident, angry: Incident) -> bool:
+    """The fight's message is enough, unless it was closed and over before the thread turned."""
+    closed = fight.handling.closed_at
+    return closed is None or angry.at <= max(closed, fight.last_at + STALE_SECONDS)

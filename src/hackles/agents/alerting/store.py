@@ -11,7 +11,15 @@ from msgspec.structs import replace
 from hackles.agents.alerting.titles import with_titles
 from hackles.schemas import erasure
 from hackles.schemas.emotions import ANGER, UNIT
-from hackles.schemas.incidents import CLOSING, Action, Delivery, Incident, Message, handling
+from hackles.schemas.incidents import (
+    CLOSING,
+    Action,
+    Delivery,
+    Incident,
+    Message,
+    handling,
+    hostile_ids,
+)
 from hackles.schemas.records import FIGHT_STATE
 from hackles.storage.database import Database, parts
 from hackles.storage.sql import ALERT, PEOPLE, POST, VALUES
@@ -33,7 +41,7 @@ class Incidents(Database):
         courses = self._query(
             f"""
             WITH raised AS (SELECT * FROM standing_alerts WHERE {where})
-            SELECT incident_id, title, if(last > 0, latest, heat), greatest(peak, heat),
+            SELECT incident_id, title, if(last >= at, latest, heat), greatest(peak, heat),
                 greatest(last, at), arrayCount(t -> t > at, times)
             FROM raised
             LEFT JOIN (
@@ -73,20 +81,20 @@ class Incidents(Database):
             **parameters,
         )
         found = {one.incident_id: one for one in starmap(Incident, rows)}
-        for incident_id, entries, *state in self._query_each(
+        for incident_id, at, entries, *state in self._query_each(
             f"""
-            SELECT incident_id, entries, {", ".join(FIGHT_STATE)} FROM fight_updates FINAL
+            SELECT incident_id, at, entries, {", ".join(FIGHT_STATE)} FROM fight_updates FINAL
             WHERE thread_id IN {VALUES} AND at <= {{now:UInt32}}
             ORDER BY at DESC, size DESC LIMIT 1 BY incident_id""",
             {one.thread_id for one in found.values() if one.kind == "fight"},
             now=parameters["now"],
         ):
             # One from before a replayed thread was rebuilt may be of another fight.
-            if (one := found.get(incident_id)) and (one.live or entries >= one.entries):
+            one = found.get(incident_id)
+            if one and at >= one.at and (one.live or entries >= one.entries):
                 found[incident_id] = replace(one, **dict(zip(FIGHT_STATE, state, strict=True)))
         actions = self.actions({one.thread_id for one in found.values()})
-        moderated = [one for one in found.values() if actions[one.thread_id]]
-        deleted = self._deleted({id_ for one in moderated for id_ in one.attack_ids})
+        deleted = self._deleted({id_ for one in found.values() for id_ in hostile_ids(one)})
         for one in found.values():
             one.handling = handling(actions[one.thread_id], one, deleted)
             one.last_at = one.last_attack_at or one.at

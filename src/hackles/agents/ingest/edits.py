@@ -81,6 +81,7 @@ class EditHandler:
         ):
             text, row = texts[identity(event)], rows[identity(event)]
             entry.revision = text.revision + 1
+            event.edited_at = max(event.edited_at, text.edited_at)  # a removed copy may bear none
             earlier = [one for one in history[identity(event)] if one.revision < entry.revision]
             edits.append(Edit(event, text, row, earlier or [row], entry))
         return edits

@@ -34,12 +34,12 @@ class Restamper:
         return self._rows.threads_in(stale, BUCKET)
 
     def restamped(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Those of them that change."""
+        """All of them, so that after a kill their threads are derived again from the start."""
         found = []
         for entry in sorted(entries, key=attrgetter("at")):
             if entry.emotion_model == self._model and self._start <= entry.at <= self._end:
                 usual, spread, topic = self._baselines[entry.subreddit].at(entry.at)
                 topic *= bool(entry.text_features)
-                right = replace(entry, usual_anger=usual, anger_spread=spread, usual_topic=topic)
-                found += [right] * (right != entry)
+                entry = replace(entry, usual_anger=usual, anger_spread=spread, usual_topic=topic)
+            found.append(entry)
         return found

@@ -188,7 +188,7 @@ class Shard:
         )
         self._store.add_texts(events + own, self._text_seconds)
         self._store.add_entries(entries, self.checkpoint.shard, self.checkpoint.batch + 1)
-        self._handler.file(batch.updates, self.checkpoint.live, arrived=events)
+        self._handler.file(batch.updates, self.checkpoint.live, arrived=events + repeats)
         # 4 and 5. Run the engine, and store what it derives.
         clock = max(batch.tick, self.checkpoint.clock)
         self._emit(clock)

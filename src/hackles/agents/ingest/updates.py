@@ -6,13 +6,12 @@ from hackles.agents.alerting.store import Incidents
 from hackles.agents.retention.store import Erasures
 from hackles.schemas.communities import Describe
 from hackles.schemas.erasure import AUTHOR, Erasure, name_of
-from hackles.schemas.events import Event, ItemUpdate, Kind, Label
+from hackles.schemas.events import VOTES, Event, ItemUpdate, Kind, Label
 from hackles.schemas.incidents import Action, handling
 from hackles.storage.journal import Place, Store
 
 _ERASING = {"deleted": "", "anonymous": AUTHOR}
 _Placed = list[tuple[ItemUpdate, Place]]
-_FLAGS = {"controversial": True, "uncontroversial": False}
 _OF_COMMENTS = {
     "removed": "removed_comment",
     "withheld": "removed_comment",
@@ -69,9 +68,9 @@ class UpdateHandler:
         """A flag that was read too early is unknown. Learning takes a label from when it came."""
         now = self._store.clock.now()
         return [
-            Label(one.id, *place, now, _FLAGS[one.what])
+            Label(one.id, *place, now, VOTES[one.what])
             for one, place in placed
-            if one.what in _FLAGS and one.at >= place.created_utc + self.delay
+            if one.what in VOTES and one.at >= place.created_utc + self.delay
         ]
 
     def _post_outcomes(self, placed: _Placed) -> Iterator[tuple[str, int, bool]]:
@@ -88,10 +87,10 @@ class UpdateHandler:
 
     def _actions(self, placed: _Placed) -> Iterator[Action]:
         """The last word on each matter, where it is newer than what is known, and differs."""
-        latest: dict[tuple[str, str], tuple[ItemUpdate, Place]] = {}
+        latest: dict[tuple[Kind, str, str], tuple[ItemUpdate, Place]] = {}
         for one, place in placed:
             if one.what in _CHANGES and (one.kind is Kind.POST or one.what in _OF_COMMENTS):
-                latest[one.id, _CHANGES[one.what][0]] = one, place
+                latest[one.kind, one.id, _CHANGES[one.what][0]] = one, place
         logs = self._incidents.actions({place.thread_id for _, place in latest.values()})
         for one, (thread_id, subreddit, _) in latest.values():
             log, at_ms = logs[thread_id], 1000 * one.at

@@ -104,7 +104,7 @@ REPORTS = {
             AND created_utc IN {{times:Array(UInt32)}} AND id IN {{ids:Array(String)}}""",
     "discussions": f"""
         SELECT id, thread_id, subreddit, parent_id, created_utc, author, {_SCORES},
-            id IN (SELECT id FROM texts WHERE {COMMENT} AND state = 'removed') AS removed,
+            id IN (SELECT id FROM texts FINAL WHERE {COMMENT} AND state = 'removed') AS removed,
             toFloat32(ifNull(flag, nan)) AS controversial
         FROM (SELECT * FROM journal FINAL WHERE {COMMENT} AND {SUBREDDITS}) AS entry
         LEFT JOIN (SELECT id, toUInt8(controversial) AS flag FROM labels FINAL) AS votes USING id

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import astuple
 
-from hackles.schemas.emotions import EMOTIONS, UNIT
 from hackles.schemas.erasure import AUTHOR, COMMENT, EDITED, POST, SUBREDDIT, THREAD, Erasure, named
 from hackles.schemas.records import ThreadSummary
 from hackles.storage import sql
+from hackles.storage.journal import Store
 from hackles.storage.rewrites import Rewriter
 from hackles.storage.sql import LIVE, VALUES
+from hackles.threads.thread import recounted
 
 SETTLE_SECONDS = 60
 """An erasure is carried out again for this long, since a shard may have had a batch in hand."""
@@ -19,8 +20,11 @@ _ANONYMOUS = "toInt64(CRC32(id))"
 _UNLIST = f"""UPDATE comment_ids = arrayFilter(id -> NOT has({VALUES}, id), comment_ids),
     attack_ids = arrayFilter(id -> NOT has({VALUES}, id), attack_ids)"""
 _SCREENING = ("cases", "screenings", "verdicts", "fates")
-_BY_COMMENT = ("forecasts", "labels", "texts", "snapshots", "revisions", "journal")
+_BY_ITEM = ("early_updates", "texts", "revisions", "journal")
+"""These have rows of posts too, and a post may have the same id as a comment."""
+_BY_COMMENT = ("forecasts", "labels", "snapshots", *_BY_ITEM)
 _BY_THREAD = ("alerts", "fight_updates", "actions", "thread_summaries", *_BY_COMMENT)
+_BY_SUBREDDIT = ("gaps", "polls", "accuracy", "online_states", "dead_letters")
 _COLUMNS = {
     COMMENT: f"{sql.COMMENT} AND id",
     POST: f"{sql.POST} AND thread_id",
@@ -108,15 +112,19 @@ class Erasures(Rewriter):
         )
         self._delete(_SCREENING, "thread_id", [thread for thread, judged, _ in old if not judged])
         self._drop_threads([thread for thread, *_ in old])
-        told = self._query("SELECT id FROM messages WHERE stored_at < {t:UInt32}", t=before)
-        self._delete(["deliveries"], "message_id", [id_ for (id_,) in told])
         for table, where in {
             "messages": "stored_at",
             "gaps": "end",
+            "polls": "at",
+            "jobs": "at",
             "dead_letters": f"{_FROM_A_FEED} AND stored_at",
             "erasures": f"startsWith(name, '{EDITED}') AND at",  # the others must outlast any file
         }.items():
             self._rewrite(table, "DELETE", f"{where} < {{before:UInt32}}", before=before)
+        unowed = (
+            "SELECT message_id FROM deliveries WHERE message_id NOT IN (SELECT id FROM messages)"
+        )
+        self._delete(["deliveries"], "message_id", [id_ for (id_,) in self._query(unowed)])
         self._rewrite("early_updates", "DELETE", "stored_at + 86400 < {now:UInt32}")
         if old:
             self._retire_states(min(at for *_, at in old), before)
@@ -161,8 +169,9 @@ class Erasures(Rewriter):
         """Until a merge, an edited item's earlier rows are on disk, though no query shows them."""
         version = "concat(thread_id, ' ', toString(kind), ' ', id, ' ', toString(revision))"
         rows = self._query_each(
-            f"""SELECT {version} FROM texts WHERE {column} IN {VALUES}
-            ORDER BY revision DESC LIMIT 1, 1000000 BY thread_id, kind, id""",
+            f"""SELECT {version} FROM (
+                SELECT DISTINCT thread_id, kind, id, revision FROM texts WHERE {column} IN {VALUES}
+            ) ORDER BY revision DESC LIMIT 1, 1000000 BY thread_id, kind, id""",
             ids,
         )
         self._delete(["texts"], version, [row[0] for row in rows])
@@ -186,7 +195,7 @@ class Erasures(Rewriter):
         self._drop_threads(threads)
 
         for table in ("inputs", *_BY_COMMENT):
-            kind = f"{sql.COMMENT} AND " * (table in ("texts", "revisions", "journal"))
+            kind = f"{sql.COMMENT} AND " * (table in _BY_ITEM)
             self._delete([table], f"{kind}id", comments)
         self._delete(["actions"], "comment_id", comments)
         unlink = "UPDATE comment_id = '', link = thread_link"
@@ -197,7 +206,7 @@ class Erasures(Rewriter):
             self._recount(thread_id)
 
         subreddits = named(erasures, SUBREDDIT)
-        self._delete(("gaps", "accuracy", "online_states", "dead_letters"), sql.KEY, subreddits)
+        self._delete(_BY_SUBREDDIT, sql.KEY, subreddits)
         for subreddit in subreddits:  # its new threads' rows stay
             ordered = self.times([SUBREDDIT + subreddit])[SUBREDDIT + subreddit, True]
             for table, column in (("labels", "created_utc"), ("messages", "stored_at")):
@@ -211,26 +220,13 @@ class Erasures(Rewriter):
         self._delete(_BY_THREAD, "thread_id", thread_ids)
 
     def _recount(self, thread_id: str) -> None:
-        """A summary of more entries would stand against later ones. Its heat is carried over."""
-        mine = "thread_id = {thread:String}"
+        """A summary of more entries would stand against later ones, so it is replaced."""
+        mine, names = "thread_id = {thread:String}", ", ".join(ThreadSummary.__struct_fields__)
+        ((_, entries),) = Store(self.client, self.clock).entries([thread_id])
         rows = self._query(
-            f"""
-            SELECT thread_id, subreddit, comments, people, last, heat, peak_heat, incident_ids,
-                tone, entries, fight, attacks
-            FROM (
-                SELECT thread_id, any(subreddit) AS subreddit, count() AS entries,
-                    countIf({sql.COMMENT} AS said) AS comments,
-                    uniqExactIf(author, said) AS people, maxIf(created_utc, said) AS last,
-                    arrayMap(mean -> mean / {UNIT}, avgForEachIf(emotions, said)) AS means,
-                    arrayResize(means, {len(EMOTIONS)}, nan) AS tone
-                FROM journal FINAL WHERE {mine} GROUP BY thread_id
-            ) AS now LEFT JOIN (
-                SELECT thread_id, heat, peak_heat, incident_ids, fight, attacks
-                FROM thread_summaries FINAL WHERE {mine}
-            ) AS before USING thread_id""",
-            thread=thread_id,
+            f"SELECT {names} FROM thread_summaries FINAL WHERE {mine}", thread=thread_id
         )
-        summaries = [ThreadSummary(*row) for row in rows]
+        summaries = [recounted(ThreadSummary(*row), entries) for row in rows if entries]
         most = summaries[0].entries if summaries else -1
 
         def keep() -> None:

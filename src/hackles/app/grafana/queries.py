@@ -37,7 +37,7 @@ def _tone(columns: str) -> str:
                 sumForEach(sums) OVER week AS week_sums, sum(scored) OVER week AS week_scored
             FROM (
                 SELECT {_bucket("at")} AS period, sumForEach(emotions) AS sums, count() AS scored
-                FROM journal
+                FROM journal FINAL
                 WHERE {_SUBREDDIT} AND at BETWEEN {_FROM} - {_WEEK} AND {_TO} AND {PEOPLE}
                 GROUP BY period
             ) WINDOW week AS (ORDER BY period RANGE {_WEEK} PRECEDING)
@@ -52,7 +52,7 @@ AGAINST_BASELINES = _tone(
     ", ".join(f"mean[{n}] - usual[{n}] AS {name}" for n, name in enumerate(EMOTIONS, 1))
 )
 VOLUME = f"""
-    SELECT toDateTime({_bucket("at")}) AS time, toNullable(count()) AS comments FROM journal
+    SELECT toDateTime({_bucket("at")}) AS time, toNullable(count()) AS comments FROM journal FINAL
     WHERE {_SUBREDDIT} AND {_during("at")} AND {COMMENT} GROUP BY time {_FILLED}"""
 SHIFTS = f"""
     SELECT emotion, round(sum_now / scored_now / {UNIT}, 3) AS "last 3 hours",
@@ -64,7 +64,7 @@ SHIFTS = f"""
             sum(count) AS scored, sumIf(count, recent) AS scored_now
         FROM (
             SELECT at > {_TO} - 10800 AS recent, sumForEach(emotions) AS sums, count() AS count
-            FROM journal
+            FROM journal FINAL
             WHERE {_SUBREDDIT} AND at BETWEEN {_TO} - 10800 - {_WEEK} AND {_TO} AND {PEOPLE}
             GROUP BY recent
         ) HAVING scored_now > 0
@@ -124,7 +124,7 @@ GAP_REGIONS = f"""
     FROM gaps FINAL WHERE end >= {_FROM} AND start <= {_TO}"""
 
 THREAD = f"""
-    SELECT (SELECT any(text) FROM texts WHERE {_THREAD} AND {POST}) AS title,
+    SELECT (SELECT any(text) FROM texts FINAL WHERE {_THREAD} AND {POST}) AS title,
         subreddit, comments, participants, round(t.heat, 1) AS heat, round(peak_heat, 1) AS peak
     FROM thread_summaries AS t FINAL WHERE {_THREAD}"""
 TIMELINE = f"""

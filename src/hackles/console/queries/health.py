@@ -91,7 +91,7 @@ class HealthQueries(Database):
                 WHERE thread_id IN {{threads:Array(String)}} GROUP BY thread_id
             ), following AS (
                 SELECT id, created_utc, subreddit, {score("anger")} AS anger, usual_anger
-                FROM (SELECT * FROM journal WHERE {_CHOSEN} AND {PEOPLE}) AS entry
+                FROM (SELECT * FROM journal FINAL WHERE {_CHOSEN} AND {PEOPLE}) AS entry
                 JOIN chosen USING thread_id
                 WHERE at > alerted ORDER BY at, id LIMIT 20 BY thread_id
             )
