@@ -24,10 +24,10 @@ def new_engine(closed_at=None):
     return Engine(lambda inputs: np.zeros(len(inputs)), rules)
 
 
-def play(journal, closed_at=None, emit_from=START, stored=()):
+def play(journal, closed_at=None, emit_from=START, stored=(), live=False):
     """The alerts, and the updates that follow them."""
     engine = new_engine(closed_at)
-    engine.load("t", journal, emit_from, stored)
+    engine.load("t", journal, emit_from, [replace(one, live=live) for one in stored], live)
     outputs = list(engine.run(FOREVER))
     return [a for o in outputs for a in o.alerts], [u for o in outputs for u in o.fight_updates]
 
@@ -123,6 +123,39 @@ def test_a_calm_comment_edited_into_an_attack_counts_once():
     ]
     (_,), updates = play(calm + edits)
     assert updates[-1].attack_ids == ["c0", "c1", "c2", "c3"]
+
+
+def edited(entry, text, later=1000):
+    return replace(entry, at=entry.at + later, scores=SCORES[text], revision=1)
+
+
+@pytest.mark.parametrize("before", [JAB, ATTACK])
+def test_a_hostile_comment_edited_into_a_threat_is_one(before):
+    journal = entries(*chain(POLITE, before))
+    (alert,), _ = play([*journal, edited(journal[1], THREAT)])
+    assert (alert.at, alert.comment_ids, alert.attack_ids) == (T0 + 1060, ["c1"], ["c1"])
+
+
+def test_a_threat_edited_into_a_closed_fight_is_a_new_incident_once():
+    journal = entries(*chain(*[ATTACK] * 4))
+    journal.append(edited(journal[0], THREAT))
+    first, second = play(journal, T0 + 500)[0]
+    assert second.attack_ids == ["c0"]
+    assert play(journal, T0 + 500, START, [first, second], live=True)[0] == []
+
+
+def test_an_edit_answers_what_its_comment_answered():
+    journal = entries(("a", POLITE, None), ("b", POLITE, None), ("c", THREAT, 1))
+    alerts, _ = play([*journal, edited(journal[0], THREAT)])
+    assert [alert.comment_ids for alert in alerts] == [["c2"], ["c0"]]
+
+
+def test_the_start_of_a_fight_that_comes_late_raises_no_second_alert():
+    journal = entries(*chain(*[ATTACK] * 8))
+    stored, _ = play(journal[4:])
+    alerts, updates = play(journal, stored=stored, live=True)
+    assert (len(stored), alerts) == (1, [])
+    assert (updates[-1].incident_id, len(updates[-1].attack_ids)) == ("t-fight-1", 8)
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0, 60]), st.sampled_from([None, T0 + 500]))

@@ -1,5 +1,6 @@
 """When a thread raises an alert, and when a later turn is a new incident."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
@@ -61,12 +62,21 @@ class ThreadAlerts:
         alerts = [one for one in self.raised.values() if one.live or not live]
         self._angry = next((one for one in reversed(alerts) if one.kind == "angry"), None)
         # Comments tie a stored alert to its exchange, however the thread has changed since.
-        self._resting_on = {
-            comment_id: one.incident_id
-            for one in alerts
-            if one.kind == "fight"
-            for comment_id in one.comment_ids
-        }
+        self._resting_on: dict[str, list[Alert]] = {}
+        for fight in (one for one in alerts if one.kind == "fight"):
+            for comment_id in fight.comment_ids:
+                self._resting_on.setdefault(comment_id, []).append(fight)
+
+    def look_ahead(self, entries: Iterable[Entry]) -> None:
+        """Before they are added: a late comment may begin an exchange that has had its alert."""
+        fights, openings = Fights(self._rules.fight_model), defaultdict(list)
+        for entry in entries:
+            if (exchange := fights.add(entry)) and not exchange.incident_id:
+                openings[exchange].append(entry.id)
+                if stored := self._stored_alert(exchange):
+                    exchange.incident_id = stored.incident_id
+                    for comment_id in openings[exchange]:
+                        self._resting_on.setdefault(comment_id, [stored])
 
     def add(self, entry: Entry, forecast: float | None, now: int = 0) -> Raised:
         """`forecast` is the starter's, on a comment's arrival. What is stale `now` raises none."""
@@ -98,12 +108,17 @@ class ThreadAlerts:
         self._angry = self._new(comment, "angry", reasons, worst, comment_ids=ids, shared=shared)
         return self._angry
 
+    def _stored_alert(self, exchange: Exchange) -> Alert | None:
+        """That which rests on its latest comment, and not on an earlier version of it."""
+        comment = exchange.comments[-1]
+        return next((a for a in self._resting_on.get(comment.id, ()) if comment.at <= a.at), None)
+
     def _recognise(self, exchange: Exchange) -> None:
-        stored = self._resting_on.get(exchange.comments[-1].id)
-        if stored and stored != exchange.incident_id:
+        stored = self._stored_alert(exchange)
+        if stored and stored.incident_id != exchange.incident_id:
             if exchange.incident_id:
                 exchange.keep_last(1)
-            exchange.incident_id = stored
+            exchange.incident_id = stored.incident_id
 
     def _fight(self, comment: Entry, exchange: Exchange) -> Alert | None:
         if exchange.latest < self._rules.threshold(comment.subreddit, "fight"):
@@ -156,7 +171,8 @@ def _far_worse(exchange: Exchange, earlier: Alert, closed: int | None) -> list[H
     before: list[HostileComment] = []
     since: list[HostileComment] = []
     for one in exchange.comments:
-        (before if one.at < closed - UNSEEN_SECONDS or one.id in known else since).append(one)
+        told = one.id in known and one.at <= earlier.at  # it may have been edited since
+        (before if told or one.at < closed - UNSEEN_SECONDS else since).append(one)
     attacks_before, attacks_since = (sum(c.is_attack for c in part) for part in (before, since))
     doubled = attacks_since >= max(FEWEST_NEW_ATTACKS, min(attacks_before, ENOUGH_NEW_ATTACKS))
     first_threat = any(c.is_threat for c in since) and not any(c.is_threat for c in before)

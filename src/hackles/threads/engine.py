@@ -85,6 +85,8 @@ class Engine:
         thread = self._threads[thread_id] = Thread(
             thread_id, ThreadAlerts(self._rules, raised, live)
         )
+        if any(a.kind == "fight" and a.at >= emit_from[0] for a in raised):
+            thread.alerts.look_ahead(ordered)
         thread.entries = len(past)
         self._resident += len(past)
         steps: list[_Step] = []

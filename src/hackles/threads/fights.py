@@ -52,6 +52,12 @@ class Exchange:
         self.latest = max(modelled * self._suspect, two_attacks, THREAT * comment.is_threat)
         self.probability = max(self.probability, self.latest)
 
+    def remove(self, comment_id: str) -> int:
+        """For an edit to take its place. Returns 1 if it was an attack."""
+        if earlier := next((one for one in self.comments if one.id == comment_id), None):
+            self.comments.remove(earlier)
+        return bool(earlier and earlier.is_attack)
+
     def keep_last(self, comments: int) -> None:
         while len(self.comments) > comments:
             self.comments.popleft()
@@ -78,6 +84,8 @@ class Fights:
                 self._by_comment.setdefault(entry.id, (above[0], above[1] + 1))
             return None
         exchange = self._exchange_of(comment, above[0] if above else None)
+        if entry.revision:
+            self.attacks -= exchange.remove(comment.id)
         exchange.add(comment, self._model(comment.features))
         self._by_comment[comment.id] = exchange, 1
         self._by_person[comment.author] = exchange

@@ -69,6 +69,7 @@ class _Link(NamedTuple):
     chain: float = 0.0
     toxicity: float = 0.0
     depth: int = 0
+    parent_id: str = ""
 
 
 class Hostility:
@@ -80,7 +81,8 @@ class Hostility:
         self._nearby: deque[_Link] = deque(maxlen=NEARBY)
         self._spoken: set[int] = set()
         self._parentless = self._returns = 0
-        self._counted: set[str] = set()
+        self._counted: dict[str, tuple[bool, bool]] = {}
+        """Of each hostile comment: whether it is a threat, and whether an attack."""
         self._involved: dict[int, float] = defaultdict(float)
         self._between: dict[frozenset[int], float] = defaultdict(float)
         self._worst: dict[int, float] = defaultdict(float)
@@ -90,18 +92,21 @@ class Hostility:
         self._post = _Link("", post.author)
 
     def add(self, comment: Entry) -> HostileComment | None:
-        """None if it is calm. An edit counts as a new comment, unless it was hostile already."""
-        if comment.id in self._counted:
+        """None if it is calm. An edit counts as a new comment, if it is of a graver kind."""
+        scores = {} if comment.bot or comment.moderator else comment.scores
+        attack, toxicity = scores.get("attack", 0) / UNIT, scores.get("toxicity", 0) / UNIT
+        rudeness = max(attack, scores.get("rudeness", 0) / UNIT)  # every attack is rude
+        abuse = scores.get("abuse", 0) / UNIT
+        threat = abuse >= THREAT_ABUSE and attack * abuse >= THREAT_PRODUCT
+        gravity = threat, attack >= ATTACK
+        if comment.id in self._counted and gravity <= self._counted[comment.id]:
             return None
         if comment.poster:
             self.add_post(comment)
         parent = self._parent_of(comment)
-        scores = {} if comment.bot or comment.moderator else comment.scores
-        attack, toxicity = scores.get("attack", 0) / UNIT, scores.get("toxicity", 0) / UNIT
-        rudeness = max(attack, scores.get("rudeness", 0) / UNIT)  # every attack is rude
         weight = (attack + rudeness) / 2 if rudeness >= FLOOR else 0.0
         chain = CHAIN_DECAY * parent.chain + weight
-        link = _Link(comment.id, comment.author, chain, toxicity, parent.depth + 1)
+        link = _Link(comment.id, comment.author, chain, toxicity, parent.depth + 1, parent.id)
         self._links[comment.id] = link
         self._nearby.append(link)
         self._spoken.add(comment.author)
@@ -110,9 +115,8 @@ class Hostility:
             return None
         features = Features(attack, rudeness, toxicity, *self._before(comment.author, parent))
         self._count(comment, parent.author, attack, weight)
+        self._counted[comment.id] = gravity
         place = comment.id, parent.id, comment.at, comment.created_utc, comment.author
-        abuse = scores.get("abuse", 0) / UNIT
-        threat = abuse >= THREAT_ABUSE and attack * abuse >= THREAT_PRODUCT
         return HostileComment(*place, parent.author, threat, features)
 
     def _before(self, author: int, parent: _Link) -> tuple[float, ...]:
@@ -129,7 +133,6 @@ class Hostility:
             self._worst[one] = max(self._worst[one], attack)
         self._between[pair] += weight
         self._recent += weight
-        self._counted.add(comment.id)
 
     def _parent_of(self, comment: Entry) -> _Link:
         """On a forum, people answer each other without naming a parent.
@@ -137,8 +140,11 @@ class Hostility:
         Somebody who has spoken before, and again names none, is taken to answer the most hostile
         of the last few comments. So is everybody, once that is common in the thread.
         """
-        if parent_id := comment.parent_id:
+        edited = self._links.get(comment.id)
+        if parent_id := edited.parent_id if edited else comment.parent_id:
             return self._links.get(parent_id) or _Link(parent_id, crc32(parent_id.encode()))
+        if edited:
+            return self._post
         returning = comment.author in self._spoken
         self._parentless += 1
         self._returns += returning
