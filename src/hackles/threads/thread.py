@@ -1,9 +1,7 @@
 """One discussion: its two tables, its heat, its fights and its alerts."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from operator import attrgetter
-
-from msgspec.structs import replace
 
 from hackles.schemas.events import Kind, Order
 from hackles.schemas.records import Alert, Entry, ThreadSummary
@@ -15,6 +13,8 @@ from hackles.threads.tone import FEATURES_SHIFT, means, size, tone_of
 from hackles.threads.tree import Tree
 
 START: Order = (0, 0, 0, "")
+MODELLED = ("heat", "peak_heat", "incident_ids", "fight", "attacks")
+"""The fields of a summary that it takes the forecast and fight models to derive."""
 
 
 class Thread:
@@ -121,11 +121,10 @@ def summarise(threads: list[Thread]) -> list[ThreadSummary]:
     ]
 
 
-def recounted(summary: ThreadSummary, entries: Iterable[Entry]) -> ThreadSummary:
-    """For a thread that has lost entries. What took a model to derive is carried over."""
-    thread = Thread(summary.thread_id, ThreadAlerts(SILENT))
+def count_thread(entries: Sequence[Entry]) -> ThreadSummary:
+    """The summary of one thread's entries, without what is `MODELLED`."""
+    thread = Thread(entries[0].thread_id, ThreadAlerts(SILENT))
+    thread.entries = len(entries)
     for entry in sorted(entries, key=attrgetter("order")):
         thread.apply(entry)
-    thread.entries = thread.applied
-    kept = ("heat", "peak_heat", "incident_ids", "fight", "attacks")
-    return replace(summarise([thread])[0], **{name: getattr(summary, name) for name in kept})
+    return summarise([thread])[0]

@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from hackles.schemas.erasure import AUTHOR, COMMENT, EDITED, POST, SUBREDDIT, THREAD, Erasure, named
-from hackles.schemas.records import ThreadSummary
 from hackles.storage import sql
 from hackles.storage.journal import Store
 from hackles.storage.rewrites import Rewriter
 from hackles.storage.sql import LIVE, VALUES
-from hackles.threads.thread import recounted
+from hackles.threads.thread import MODELLED, count_thread
 
 SETTLE_SECONDS = 60
 """An erasure is carried out again for this long, since a shard may have had a batch in hand."""
@@ -221,20 +220,15 @@ class Erasures(Rewriter):
 
     def _recount(self, thread_id: str) -> None:
         """A summary of more entries would stand against later ones, so it is replaced."""
-        mine, names = "thread_id = {thread:String}", ", ".join(ThreadSummary.__struct_fields__)
+        mine, kept = "thread_id = {thread:String}", ", ".join(MODELLED)
         ((_, entries),) = Store(self.client, self.clock).entries([thread_id])
         rows = self._query(
-            f"SELECT {names} FROM thread_summaries FINAL WHERE {mine}", thread=thread_id
+            f"SELECT {kept} FROM thread_summaries FINAL WHERE {mine}", thread=thread_id
         )
-        summaries = [recounted(ThreadSummary(*row), entries) for row in rows if entries]
-        most = summaries[0].entries if summaries else -1
-
-        def keep() -> None:
-            if not self._has("thread_summaries", f"{mine} AND entries = {most}", thread=thread_id):
-                self._add("thread_summaries", summaries)
-
-        keep()  # first, or a kill after the rewrite would lose the thread's heat and incidents
-        self._rewrite(
-            "thread_summaries", "DELETE", f"{mine} AND entries > {most}", thread=thread_id
-        )
-        keep()  # a merge may have dropped it for the longer one meanwhile
+        before = dict(zip(MODELLED, rows[0], strict=True)) if rows else {}
+        summaries = [replace(count_thread(entries), **before)] if entries else []
+        # First, or a kill after the rewrite would lose the thread's heat and incidents.
+        self._add("thread_summaries", summaries)
+        longer = f"{mine} AND entries > {len(entries)}"
+        self._rewrite("thread_summaries", "DELETE", longer, thread=thread_id)
+        self._add("thread_summaries", summaries)  # a merge may have dropped it for the longer one
