@@ -55,7 +55,7 @@ class Handling(Struct):
     cleared: bool = False
     """All of a fight's attacks have been removed or deleted."""
     closed_at: int | None = None
-    """The time of the latest verdict or resolution that still holds."""
+    """The time of the latest verdict or resolution that still holds, or else of its clearing."""
 
     def silenced(self, now: int) -> bool:
         ended = self.resolved or self.locked or self.removed or self.cleared
@@ -83,16 +83,19 @@ def handling(
 
     Comments that their authors have `deleted` need no removal.
     """
-    state, removed = Handling(), set()
+    state, removed = Handling(), {}
     for one in actions:
         if one.action == "removed_comment":
-            removed.add(one.comment_id)
+            removed[one.comment_id] = one.at_ms // 1000
         elif one.action == "restored_comment":
-            removed.discard(one.comment_id)
+            removed.pop(one.comment_id, None)
         elif _concerns(one, alert):
             state = _after(state, one)
     if alert and alert.kind == "fight":
-        state.cleared = all(id_ in removed or id_ in deleted for id_ in hostile_ids(alert))
+        hostile = hostile_ids(alert)
+        state.cleared = all(id_ in removed or id_ in deleted for id_ in hostile)
+        if state.cleared and state.closed_at is None:
+            state.closed_at = max((removed[id_] for id_ in hostile if id_ in removed), default=None)
     return state
 
 

@@ -133,3 +133,13 @@ def test_a_fight_that_is_closed_and_over_hides_no_later_anger(team, closed, expe
     team.flare("a", NOON + 2 * HOUR, 12)
     assert [one["kind"] for one in rows(team.store, "alerts")] == ["fight", "angry"]
     assert team.told(NOON + 2 * HOUR + 20) == expected
+
+
+def test_a_fight_that_flares_after_its_attacks_were_removed_is_a_new_incident(team):
+    team = team()
+    team.see(fight("a", NOON, 3))
+    team.told(NOON + 10)
+    updates = [ItemUpdate(Kind.COMMENT, f"af{n}", "a", "removed", NOON + 60) for n in range(3)]
+    UpdateHandler(team.store, DAY, describe).file(updates)
+    team.see(fight("a", NOON + 100, 3, "g", "af2"))
+    assert [message.id for message in team.messages(NOON + 110)] == ["alert-a-fight-2"]

@@ -20,7 +20,7 @@ def test_each_live_comment_is_fetched_once_when_due(new_store, reader, reddit):
     )
     shard = open_shard(store, reader, Checkpoint("watch", live=True))
     shard.process_all(batches([*seen, comment("young", time=T0 + 60)], 999))
-    reddit.publish([seen[1] | {"body": "[deleted]"}, *seen[2:]])
+    reddit.publish([seen[1] | {"body": "[deleted]"}, seen[2] | {"edited": T0 + 999}, *seen[3:]])
     learning = Learning(store.client, clock, "starter")
     labeler = Labeler(source_for(reddit, clock), learning, lambda: ["testing"], DAY_SECONDS)
     assert merged(labeler.run()).labels == []
@@ -33,6 +33,7 @@ def test_each_live_comment_is_fetched_once_when_due(new_store, reader, reddit):
 
     found = merged(labeler.run())
     assert [(one.id, one.what) for one in found.updates] == [("c1", "deleted")]
+    assert [(event.id, event.edited_at) for event in found.events] == [("c2", T0 + 999)]
     expected = {f"c{n}": bool(n % 2) for n in range(250)} | {"c0": None, "c1": None}
     assert {label.id: label.controversial for label in found.labels} == expected
     store.add_labels(found.labels)

@@ -143,12 +143,15 @@ class Incidents(Database):
         return count, total
 
     def closed_threads(self, most: int) -> list[str]:
-        """Each subreddit's latest with a verdict or a resolution."""
+        """Each subreddit's latest judged or resolved, and its latest with a fight and a removal."""
         rows = self._query(
             f"""
-            SELECT thread_id FROM actions WHERE action IN {CLOSING}
-            GROUP BY subreddit, thread_id
-            ORDER BY max(at_ms) DESC LIMIT {{most:UInt32}} BY subreddit""",
+            SELECT thread_id FROM actions WHERE (action IN {CLOSING} AS closing) OR (
+                action = 'removed_comment'
+                AND thread_id IN (SELECT thread_id FROM alerts WHERE kind = 'fight')
+            )
+            GROUP BY subreddit, closing, thread_id
+            ORDER BY max(at_ms) DESC LIMIT {{most:UInt32}} BY subreddit, closing""",
             most=most,
         )
         return [thread_id for (thread_id,) in rows]

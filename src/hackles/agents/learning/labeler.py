@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from hackles.agents.learning.store import Learning
 from hackles.schemas.communities import community_key
 from hackles.schemas.events import VOTES, Batch, Label
+from hackles.streams.arrival import stamp_arrival
 from hackles.streams.source import Source
 
 MOST_A_ROUND = 10_000
@@ -33,7 +34,7 @@ class Labeler:
         return Counter(community_key(label.subreddit) for label in self._due.values())
 
     def run(self) -> Iterator[Batch]:
-        """Labels, and deletions. What it leaves, or what is not stored, it fetches next time."""
+        """Labels, deletions and edits. What it leaves, or is not stored, it fetches next time."""
         names, newest = self._communities(), self._store.clock.now() - self._delay
         oldest = max(min(self._oldest, newest - LATE_SECONDS), newest - OLDEST_SECONDS)
         due = self._store.unlabelled(names, oldest, newest, MOST_A_ROUND) if names else []
@@ -42,7 +43,9 @@ class Labeler:
         for found in self._source.reread(due) if due and self._source.has_downvotes() else ():
             flags = {one.id: VOTES[one.what] for one in found.updates if one.what in VOTES}
             gone = [one for one in found.updates if one.what in ("deleted", "anonymous")]
-            yield Batch([], 0, labels=self._settle(flags), updates=gone)
+            edited = [event for event in found.events if event.edited_at and event.id in self._due]
+            stamp_arrival(edited, now := self._store.clock.now(), now)
+            yield Batch(edited, 0, labels=self._settle(flags), updates=gone)
         yield Batch([], 0, labels=self._settle(dict.fromkeys(self._due)))
 
     def _settle(self, flags: Mapping[str, bool | None]) -> list[Label]:
