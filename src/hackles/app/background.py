@@ -15,7 +15,7 @@ from hackles.agents.alerting.poll_notices import PollMonitor
 from hackles.agents.alerting.routes import Route
 from hackles.agents.alerting.store import Incidents
 from hackles.agents.alerting.thresholds import AlertThresholds
-from hackles.agents.alerting.watchdog import Heartbeat, Watchdog
+from hackles.agents.alerting.watchdog import Heartbeat, Watchdog, tell_of_stop
 from hackles.agents.job import Job, Periodic
 from hackles.agents.learning.job import LearningJob
 from hackles.agents.retention.job import ErasingJob
@@ -32,6 +32,7 @@ from hackles.app.stores import open_connection
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.incidents import Scope
 from hackles.screening.store import Screenings
+from hackles.storage.folder import FullDiskError
 from hackles.storage.journal import Store
 
 
@@ -89,7 +90,12 @@ class BackgroundJobs(ExitStack):
                     settings.heartbeat_url, lambda: self._supervisor.stuck() or self.troubles()
                 )
             )
-        self._supervisor.run(jobs)
+        try:
+            self._supervisor.run(jobs)
+        except FullDiskError:
+            now = clock.now()
+            tell_of_stop(NoticeWriter(console).full_disk(now), awake(now), settings.folder)
+            raise
 
     def _alerting(self, console: str) -> Job:
         client, routing, scope = self.connect().client, self._routing, self._scope

@@ -4,8 +4,9 @@ import pytest
 
 from hackles.agents.alerting import routes
 from hackles.agents.alerting.notice_wording import NoticeWriter
-from hackles.agents.alerting.watchdog import Heartbeat, Watchdog
+from hackles.agents.alerting.watchdog import Heartbeat, Watchdog, tell_of_stop
 from hackles.schemas.errors import HacklesError
+from hackles.storage.folder import Folder
 from tests.support.chat import SECRET
 from tests.support.clock import FakeClock
 from tests.support.records import T0
@@ -38,3 +39,12 @@ def test_the_heartbeat_goes_only_while_all_is_well_and_its_address_is_not_shown(
     with pytest.raises(HacklesError, match="404") as error:
         heartbeat.run()
     assert "hunter2" not in str(error.value)
+
+
+def test_a_full_disk_is_told_once_however_often_hackles_restarts(tmp_path):
+    sent, writer = [], NoticeWriter("")
+    for hour in (100, 101, 106):
+        tell_of_stop(
+            writer.full_disk(3600 * hour), [routes.Route("a", sent.append)], Folder(tmp_path)
+        )
+    assert [notice.at // 3600 for notice in sent] == [100, 106]

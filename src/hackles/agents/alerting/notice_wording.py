@@ -52,6 +52,10 @@ class NoticeWriter(NamedTuple):
         text = "It can send no alerts meanwhile. It keeps trying."
         return self._notice("outage", now, now, f"Hackles cannot reach {service}", text)
 
+    def full_disk(self, now: int) -> Message:
+        text = "It can send no alerts until somebody makes room, and starts it again."
+        return self._notice("outage", now, now, "Hackles has stopped: its disk is full", text)
+
     def _notice(self, kind: NoticeKind, since: int, now: int, subject: str, text: str) -> Message:
         link = f"{self.console}/health"
         text += f"\n\nConsole: {link}"

@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import requests
 
 from hackles.agents.alerting.notice_wording import NoticeWriter
+from hackles.agents.alerting.notices import NOTICES_APART
 from hackles.agents.alerting.routes import TIMEOUT_SECONDS, Route
 from hackles.agents.job import Job
 from hackles.clock import Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Message
+from hackles.storage.folder import Folder
 
 log = logging.getLogger(__name__)
 GLANCE_SECONDS = 5
@@ -52,6 +55,16 @@ class Watchdog(Job):
         if problems:
             raise HacklesError("; ".join(problems))
         return GLANCE_SECONDS
+
+
+def tell_of_stop(notice: Message, routes: Sequence[Route], folder: Folder) -> None:
+    """As the process ends. The folder remembers, so that each restart does not tell again."""
+    with suppress(OSError):
+        if routes and abs(notice.at - int(folder.note("stopped") or 0)) >= NOTICES_APART:
+            folder.keep_note("stopped", str(notice.at))
+            for route in routes:
+                with suppress(HacklesError):
+                    route.send(notice)
 
 
 class Heartbeat(Job):
