@@ -12,8 +12,9 @@ TEXT_FEATURES = [
     *("contested", "downvoted", "disputing", "topic"),
     *("anger", "other_negative", "love", "amusement"),
     *("length", "question", "quotation", "link"),
+    *("rudeness", "attack", "toxicity"),
 ]
-AVERAGED = ["contested", "downvoted", "disputing", "topic", "anger"]
+AVERAGED = ["contested", "downvoted", "disputing", "topic", "anger", "rudeness"]
 FROM_TABLES = [
     *("predecessors", "predecessor_authors", "seconds_since_first", "successors"),
     *("successor_authors", "depth", "reply_delay", "replies", "descendants"),

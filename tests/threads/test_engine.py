@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from hackles.app.platforms import describe
 from hackles.schemas.events import Kind
-from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
+from hackles.schemas.inputs import INCIVILITY, INPUTS, TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads import engine as engine_module
 from hackles.threads.alerts import AlertRules
@@ -300,3 +300,17 @@ def test_baseline_forgets_as_its_window_slides():
         baseline.add(bucket, 1, anger, anger**2, 0)
         mean, *_ = baseline.at((bucket + 1) * BUCKET)
     assert mean == pytest.approx(0.2)
+
+
+@given(journals())
+def test_a_text_stored_before_hostility_was_scored_counts_as_civil(entries):
+    def inputs(ending):
+        cut = [
+            replace(
+                e, text_features=e.text_features and e.text_features[: -len(INCIVILITY)] + ending
+            )
+            for e in entries
+        ]
+        return {key: row["inputs"] for key, row in play(cut)[0].items()}
+
+    np.testing.assert_equal(inputs([]), inputs([0] * len(INCIVILITY)))

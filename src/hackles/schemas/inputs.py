@@ -2,7 +2,7 @@
 
 from typing import Final
 
-VERSION: Final = 1
+VERSION: Final = 2
 """Rises when the inputs change their meaning. Models learn from this version only."""
 
 HEADS: Final = ("contested", "downvoted", "disputing", "topic")
@@ -13,10 +13,12 @@ HEAD_SPREAD: Final = 1 / 12
 TOPIC: Final = HEADS.index("topic")
 FEELINGS: Final = ("anger", "other_negative", "love", "amusement")
 SHAPES: Final = ("length", "question", "quotation", "link")
-TEXT_FEATURES: Final = (*HEADS, *FEELINGS, *SHAPES)
+INCIVILITY: Final = ("rudeness", "attack", "toxicity")
+"""Last, since what was stored with version 1 ends before them."""
+TEXT_FEATURES: Final = (*HEADS, *FEELINGS, *SHAPES, *INCIVILITY)
 """Everything that a forecast knows of one text. Each runs from 0 to 1."""
-SUMMED: Final = (*HEADS, "anger")
-"""The first text features, which are also averaged over each of `SETS`."""
+SUMMED: Final = (*HEADS, "anger", "rudeness")
+"""The text features that are also averaged over each of `SETS`."""
 
 FROM_TABLES: Final = (
     "predecessors",
@@ -71,3 +73,5 @@ INPUTS: Final = (
     *(f"{name}_comments" for name in COUNTED),
     *(f"{name}_{feature}" for name in SETS for feature in SUMMED),
 )
+FIRST_INPUTS: Final = tuple(name for name in INPUTS if not name.endswith(INCIVILITY))
+"""Those of version 1, which stores still hold."""

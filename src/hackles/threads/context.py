@@ -9,7 +9,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from hackles.schemas.emotions import UNIT
-from hackles.schemas.inputs import FEELINGS, HEAD_SPREAD, HEADS, TEXT_FEATURES
+from hackles.schemas.inputs import FEELINGS, HEAD_SPREAD, HEADS, INCIVILITY, TEXT_FEATURES
 from hackles.schemas.records import Entry
 from hackles.threads.positions import Positions
 from hackles.threads.tone import FeatureSum, feature_count
@@ -22,10 +22,16 @@ def _made_up(item_id: str) -> list[int]:
     values = (
         0.5 + HEAD_SPREAD * (0.8 * common + 0.6 * random.gauss())
         if feature in (*HEADS, "length")
-        else (feature in FEELINGS) * (0.002 + random.random() ** 12)
+        else (feature in (*FEELINGS, *INCIVILITY)) * (0.002 + random.random() ** 12)
         for feature in TEXT_FEATURES
     )
     return [round(UNIT * min(1, max(0, value))) for value in values]
+
+
+def _whole(text_features: list[int]) -> list[int]:
+    """A text that was stored before hostility was scored counts as civil."""
+    missing = len(TEXT_FEATURES) - len(text_features)
+    return text_features + [0] * missing if missing else text_features
 
 
 class Seat(Struct, gc=False):
@@ -72,7 +78,7 @@ class Context:
     def add_post(self, post: Entry) -> Sequence[int]:
         """Returns the text features that stand for it."""
         self._poster, self._posted = post.author, post.created_utc
-        return post.text_features or _made_up(post.id)
+        return _whole(post.text_features or _made_up(post.id))
 
     def text_features_of(self, comment: Entry) -> Sequence[int]:
         """Its own; or, if its text is gone, those of an earlier comment picked at random.
@@ -82,8 +88,8 @@ class Context:
         """
         donors = self._donors
         if comment.text_features:
-            donors.append(comment.text_features)
-            return comment.text_features
+            donors.append(_whole(comment.text_features))
+            return donors[-1]
         if not donors:
             return _made_up(comment.id)
         return donors[crc32(comment.id.encode()) % len(donors)]

@@ -7,12 +7,13 @@ two sets is then one exact operation, and sums are shared between snapshots with
 
 import struct
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hackles.schemas.emotions import EMOTIONS, UNIT
-from hackles.schemas.inputs import SUMMED
+from hackles.schemas.inputs import SUMMED, TEXT_FEATURES
 
 Tone = int
 FeatureSum = int
@@ -21,12 +22,13 @@ _SCORED, _FEATURES = len(EMOTIONS), len(SUMMED)
 _LANES = struct.Struct(f"<{_SCORED + _FEATURES + 2}Q")
 FEATURES_SHIFT = 64 * (_SCORED + 1)
 _COMMENTS_SHIFT = FEATURES_SHIFT + 64 * _FEATURES
-_UNSCORED = (0,) * _SCORED
+_UNSCORED, _UNREAD = (0,) * _SCORED, (0,) * len(TEXT_FEATURES)
+_summed = itemgetter(*map(TEXT_FEATURES.index, SUMMED))
 
 
-def tone_of(emotions: Sequence[int], text_features: Sequence[int] = (0,) * _FEATURES) -> Tone:
+def tone_of(emotions: Sequence[int], text_features: Sequence[int] = _UNREAD) -> Tone:
     """One comment's. Without emotions it counts as a comment, and in no mean of emotions."""
-    lanes = _LANES.pack(*emotions or _UNSCORED, bool(emotions), *text_features[:_FEATURES], 1)
+    lanes = _LANES.pack(*emotions or _UNSCORED, bool(emotions), *_summed(text_features), 1)
     return int.from_bytes(lanes, "little")
 
 

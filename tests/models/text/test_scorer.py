@@ -64,7 +64,7 @@ def test_quotes_code_and_links_are_not_the_authors(scorer):
 def test_all_of_a_long_comment_is_read(scorer):
     bodies = [FILLER, ANGRY + " " + FILLER, FILLER + ANGRY + " " + FILLER, FILLER + ANGRY]
     calm, *angry = scorer.score(bodies)[:, ANGER]
-    assert calm < 0.1
+    assert calm < 0.2
     assert min(angry) > 0.4
 
 

@@ -2,7 +2,7 @@
 
 from hackles.models.text.card import other_scores
 from hackles.schemas.emotions import EMOTIONS
-from hackles.schemas.inputs import INPUTS, VERSION
+from hackles.schemas.inputs import FIRST_INPUTS, INPUTS, VERSION
 from hackles.schemas.models import Retraining
 from hackles.schemas.records import HORIZONS
 from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDITS, TEXT, score
@@ -14,11 +14,16 @@ _MODEL = """concat(
 ) AS model"""
 _FORECAST = f"""id, thread_id, subreddit, horizon, at,
     round(toFloat64(f.probability), 6) AS probability, {_MODEL}"""
-_FEATURES = ", ".join(
-    f"if(isNaN(inputs[{n}]), NULL, round(toFloat64(inputs[{n}]), 4)) AS {name}"
-    for n, name in enumerate(INPUTS, 1)
-    if name != "horizon"
-)
+
+
+def _input(name: str) -> str:
+    """Its place depends on the version that stored it. What that version lacked is NULL."""
+    first = f"inputs[{FIRST_INPUTS.index(name) + 1}]" if name in FIRST_INPUTS else "nan"
+    value = f"toFloat64(if(input_version = 1, {first}, inputs[{INPUTS.index(name) + 1}]))"
+    return f"if(isNaN({value}), NULL, round({value}, 4)) AS {name}"
+
+
+_FEATURES = ", ".join(_input(name) for name in INPUTS if name != "horizon")
 _EACH_HORIZON = ", ".join(
     f"anyIf({name}, horizon = {horizon}) AS {name}_{horizon}"
     for name in _PROBABILITIES
@@ -33,7 +38,8 @@ REPORTS = {
     "forecasts": f"SELECT {_FORECAST} FROM forecasts AS f FINAL ORDER BY thread_id, id, horizon",
     "forecasts-with-features": f"""
         SELECT {_FORECAST}, {_FEATURES} FROM forecasts AS f FINAL
-        JOIN (SELECT id, horizon, inputs FROM inputs FINAL) AS made USING (id, horizon)""",
+        JOIN (SELECT id, horizon, input_version, inputs FROM inputs FINAL) AS made
+        USING (id, horizon)""",
     "labels": f"""
         SELECT id, thread_id, subreddit, at, toUInt8(l.controversial) AS controversial
         FROM labels AS l FINAL WHERE at <= {CLOCK} ORDER BY created_utc, id""",

@@ -8,11 +8,12 @@ from math import isnan
 from typing import NamedTuple
 
 from hackles.formatting import counted, duration
-from hackles.schemas.inputs import HEADS, SUMMED
+from hackles.schemas.inputs import HEADS, INCIVILITY, SUMMED
 
 MOST_REASONS = 3
 SLIGHTEST = 0.1  # of the logit: about a tenth more likely
 EARLY_SECONDS, FEW_COMMENTS = 3600, 10
+RUDE = 0.3
 MARKED = 0.54  # half a deviation above a typical text, for one of the heads
 
 
@@ -28,6 +29,8 @@ class Facts(NamedTuple):
 
     def manner(self, prefix: str) -> str:
         """How a set of comments reads, if that stands out."""
+        if self.of[f"{prefix}_rudeness"] >= RUDE:
+            return "worded rudely"
         anger = self.of[f"{prefix}_anger"]
         if anger >= max(0.3, 3 * self.usual_anger):
             return "far angrier than usual here"
@@ -59,6 +62,12 @@ def _anger(facts: Facts) -> str:
     if anger < max(0.15, 1.5 * usual):
         return "It reads as disapproving" if facts.of["other_negative"] >= 0.3 else ""
     return f"Its anger is {anger:.2f}; {usual:.2f} is usual in {facts.community}"
+
+
+def _incivility(facts: Facts) -> str:
+    if facts.of["rudeness"] >= RUDE:
+        return "It reads as rude to someone in the thread"
+    return "It reads as uncivil" if facts.of["toxicity"] >= 0.5 else ""
 
 
 def _replies(facts: Facts) -> str:
@@ -126,6 +135,7 @@ def _set(prefix: str, *more: str) -> tuple[str, ...]:
 
 THEMES: list[tuple[Callable[[Facts], str], tuple[str, ...]]] = [
     (_wording, (*HEADS, "love", "amusement", "length")),
+    (_incivility, INCIVILITY),
     (_anger, ("anger", "other_negative")),
     (lambda facts: "It asks a question" if facts.of["question"] else "", ("question",)),
     (lambda facts: "It quotes someone" if facts.of["quotation"] else "", ("quotation",)),

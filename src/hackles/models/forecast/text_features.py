@@ -14,11 +14,16 @@ from hackles.models.text.bundle import read_tensors
 from hackles.models.text.scorer import Encoded, Matrix, Scorer
 from hackles.models.text.windows import Windows
 from hackles.schemas.emotions import EMOTIONS, UNIT
-from hackles.schemas.inputs import FEELINGS, SHAPES, TEXT_FEATURES
+from hackles.schemas.hostility import HOSTILITY
+from hackles.schemas.inputs import FEELINGS, INCIVILITY, SHAPES, TEXT_FEATURES
 
 SLOTS = 2**20
 _TOKEN_SLOTS = 2**18  # one for each token; pairs of tokens share the rest
-_FEELINGS = [EMOTIONS.index(name) for name in FEELINGS]
+_PLAIN = [
+    *(EMOTIONS.index(name) for name in FEELINGS),
+    *range(-len(SHAPES), 0),
+    *(len(EMOTIONS) + HOSTILITY.index(name) for name in INCIVILITY),
+]
 _EDIT_NOTE = re.compile(
     r"^[^\w>\n]{0,6}(?:(?:ninja|late|quick|obligatory) ?)?"
     r"(?:edit(?:ed)?(?:[ *_]{0,3}(?:[^\w\s]|\d|$)| to add| for )|(?:e|eta|update)[ \d*]{0,4}:)"
@@ -48,7 +53,7 @@ class TextVectors(NamedTuple):
     grams: csr_array
 
     def plain_features(self) -> Matrix:
-        return np.hstack([self.dense[:, _FEELINGS], self.dense[:, -len(SHAPES) :]])
+        return self.dense[:, _PLAIN]
 
 
 def text_vectors(texts: Sequence[str], encoded: Encoded) -> TextVectors:

@@ -47,8 +47,16 @@ class Encoded(NamedTuple):
 
 def encode(network: Network, windows: Windows) -> Callable[[], Encoded]:
     """Starts the network, and returns a call that waits for it."""
-    pending = network.start(windows)
-    return lambda: Encoded(windows, *np.hsplit(pending(), [len(network.outputs)]))
+    pending, outputs = network.start(windows), network.outputs
+
+    def finish() -> Encoded:
+        scores, vectors = np.hsplit(pending(), [len(outputs)])
+        if "attack" in outputs:  # an attack is rude by definition, but the two are fitted apart
+            attack, rudeness = (scores[:, outputs.index(name)] for name in ("attack", "rudeness"))
+            np.maximum(attack, rudeness, out=rudeness)
+        return Encoded(windows, scores, vectors)
+
+    return finish
 
 
 class Scorer:
