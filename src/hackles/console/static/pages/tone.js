@@ -95,7 +95,7 @@ export function tonePage() {
   const peak = () => picked && h("div", { key: "peak", id: "peak", tabindex: -1 },
     h("div", { class: "card-head" }, h("h3", {}, `Threads behind ${between(picked.start, picked.end)}`), download(threads, "Threads")),
     threads.table("Threads", [
-      ["Thread", (row) => [threadLink(row), note(row.display), size(row)]], column("anger"), column("hostile"),
+      ["Thread", (row) => [threadLink(row), note(`${row.display}, ${counted(row.comments, "comment")}`)]], column("anger"), column("hostile"),
     ], note("None had a comment then.")));
 
   function charts(data) {
