@@ -38,8 +38,10 @@ def test_the_demo_alerts_on_the_flares_and_nothing_else(tmp_path):
     out, err = run("demo", "--data", "kept")
     plots = {record["id"]: record["link_flair_text"] for record in DAY if "title" in record}
     alerts = parsed(run("export", "alerts", "--data", "kept")[0])
-    assert {"flare", "outcry"} <= {plots[row["thread_id"]] for row in alerts}
-    assert not {"calm", "banter"} & {plots[row["thread_id"]] for row in alerts}
+    fights = sorted(row["thread_id"] for row in alerts if row["kind"] == "fight")
+    assert fights == sorted(id_ for id_, plot in plots.items() if plot in ("fight", "flare"))
+    angry = {(plots[row["thread_id"]], row["shared"]) for row in alerts if row["kind"] == "angry"}
+    assert angry - {("fight", False)} == {("flare", False), ("outcry", True)}
     assert out.count(b"ALERT") == out.count(b"[synthetic]") == len(alerts)
     assert "synthetic" in err
 

@@ -12,6 +12,8 @@ POLITE, JAB, ATTACK, THREAT, RANT = (
     "See you on Monday.",
     "This airline is disgusting and I hate it.",
 )
+INSULT = "You are a disgusting idiot and I hate you."
+"""An attack that is angry too."""
 SCORES = {
     POLITE: {"attack": 20, "rudeness": 100, "abuse": 5, "toxicity": 100},
     RANT: {"attack": 100, "rudeness": 300, "abuse": 50, "toxicity": 8000},
@@ -19,6 +21,7 @@ SCORES = {
     ATTACK: {"attack": 7500, "rudeness": 9000, "abuse": 200, "toxicity": 6000},
     THREAT: {"attack": 8500, "rudeness": 9000, "abuse": 9500, "toxicity": 5000},
 }
+SCORES[INSULT] = SCORES[ATTACK]
 
 
 def give_scores(monkeypatch):

@@ -88,11 +88,11 @@ def heat_of(comments):
     for n, c in enumerate(counted):
         later, age = len(counted) - 1 - n, times[-1] - times[n]
         weight = 0.5 ** (later / 20) * 0.5 ** (age / (6 * 3600))
-        z = 0.65 * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
+        z = 0.5 * (c.emotions[ANGER] / UNIT - c.usual_anger) / c.anger_spread
         if c.usual_topic:
             ratio = forecast_of(comments.index(c)) / (0.019 * exp(9.84 * (c.usual_topic - 0.5)))
             z += 0.2 * (ratio - 1)
-            z += 0.2 * (c.text_features[TOPIC] / UNIT - c.usual_topic) * 12
+            z += 0.12 * (c.text_features[TOPIC] / UNIT - c.usual_topic) * 12
         total += weight * z
         squares += weight**2
     return total / sqrt(squares + 4)

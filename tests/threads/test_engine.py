@@ -256,9 +256,9 @@ def test_a_flare_alerts_once_with_reasons_and_a_link():
     engine = new_engine()
     engine.load("t", flare(), START)
     (alert,) = [alert for output in engine.run(FOREVER) for alert in output.alerts]
-    assert alert.at == T0 + 180
+    assert alert.at == T0 + 300
     assert alert.reasons == [
-        "4 of the last 4 comments are angry, from 4 people in 3 minutes",
+        "6 of the last 6 comments are angry, from 6 people in 5 minutes",
         "Anger averages 0.91 in them; 0.10 is usual in r/testing",
     ]
     assert alert.link == "https://www.reddit.com/r/testing/comments/t/_/c1/?context=3"

@@ -104,8 +104,8 @@ class ThreadAlerts:
             if heat.value < FAR_HOTTER * known:
                 return None
         reasons, worst, ids = heat.explain(comment, self._rules.describe(comment.subreddit))
-        shared = heat.is_shared()
-        self._angry = self._new(comment, "angry", reasons, worst, comment_ids=ids, shared=shared)
+        self._angry = self._new(comment, "angry", reasons, worst, comment_ids=ids)
+        self._angry.shared, self._angry.attack_ids = heat.is_shared(), heat.attack_ids()
         return self._angry
 
     def _stored_alert(self, exchange: Exchange) -> Alert | None:

@@ -9,11 +9,12 @@ from hackles.schemas.communities import Community
 from hackles.schemas.emotions import ANGER, UNIT
 from hackles.schemas.inputs import HEAD_SPREAD, TOPIC
 from hackles.schemas.records import Entry
+from hackles.threads.hostility import ATTACK
 
 HALF_LIFE_COMMENTS = 20
 HALF_LIFE_SECONDS = 6 * 3600
 DOUBT = 4.0  # holds heat down while a thread has few comments
-ANGER_WEIGHT, FORECAST_WEIGHT, TOPIC_WEIGHT = 0.65, 0.2, 0.2
+ANGER_WEIGHT, FORECAST_WEIGHT, TOPIC_WEIGHT = 0.5, 0.2, 0.12
 ANGRY = 1.0  # standard deviations above the usual
 RECENT = 12
 FEWEST_ANGRY = 3
@@ -37,6 +38,7 @@ class RecentComment(NamedTuple):
     angry: bool
     times_usual_forecast: float
     rudeness: float | None
+    attack: bool
 
 
 class Heat:
@@ -84,9 +86,9 @@ class Heat:
         self.value = self._sum / sqrt(self._squares + DOUBT)
         if self.value > self.peak:
             self._peaks.append((comment.at, self.value))
-        rudeness = comment.score("rudeness")
+        hostility = comment.score("rudeness"), (comment.score("attack") or 0) >= ATTACK
         self._recent.append(
-            RecentComment(comment.id, comment.author, self._time, anger, angry, times, rudeness)
+            RecentComment(comment.id, comment.author, self._time, anger, angry, times, *hostility)
         )
         del self._recent[:-RECENT]
         if not angry:
@@ -106,6 +108,10 @@ class Heat:
         """Whether those who are angry are civil to each other."""
         known = [one.rudeness for one in self._recent if one.angry and one.rudeness is not None]
         return sum(known) < AT_ODDS * len(known)
+
+    def attack_ids(self) -> list[str]:
+        """Those of the recent angry comments that are attacks."""
+        return [one.id for one in self._recent if one.angry and one.attack]
 
     def explain(self, comment: Entry, community: Community) -> tuple[list[str], str, list[str]]:
         """Reasons, the worst recent comment's id, and the ids of the angry ones."""

@@ -8,7 +8,7 @@ from hackles.agents.ingest.updates import UpdateHandler
 from hackles.app.platforms import describe
 from hackles.schemas.events import ItemUpdate, Kind
 from hackles.schemas.incidents import Action
-from tests.support.hostility import RANT, fight
+from tests.support.hostility import INSULT, RANT, fight
 from tests.support.records import comment
 from tests.support.stores import rows
 from tests.support.team import NOON
@@ -49,6 +49,16 @@ def test_shared_anger_waits_for_the_digest_unless_the_team_wants_it(team, sent, 
     assert [(one["kind"], one["shared"]) for one in rows(team.store, "alerts")] == [("angry", True)]
     assert team.told(NOON + 20) + team.told(NOON + DAY) == [(expected, "a")]
     assert sent or team.told(NOON + 30) == []
+
+
+@pytest.mark.parametrize("answered", [True, False])
+def test_an_angry_thread_with_an_attack_waits_to_see_if_it_is_a_fight(team, answered):
+    team = team(send_shared_anger=True)
+    team.see([comment("first", "a", NOON - 1, INSULT, author="b"), *rant("a", NOON)])
+    assert team.told(NOON + 20) == []
+    team.see(fight("a", NOON + 60, 3, parent="first") * answered, NOON + 70)
+    sent = team.messages(NOON + 70) + team.messages(NOON + 620)
+    assert [message.alert_kind for message in sent] == ["fight" if answered else "angry"]
 
 
 def test_angry_threads_leave_part_of_the_budget_to_fights(team):

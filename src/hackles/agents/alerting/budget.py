@@ -13,6 +13,8 @@ KEPT_FOR_FIGHTS = 0.4  # of the budget, at least
 HOTTER = 1.5  # times the heat that the team was told of
 MORE_ATTACKS, TIMES_THE_ATTACKS = 5, 3
 WORSE_AFTER_SECONDS = 600
+FIGHT_WAIT_SECONDS = 600
+"""An angry thread with an attack in it waits this long, so that a fight gets the only message."""
 
 
 class Budget:
@@ -97,6 +99,8 @@ class Budget:
             since = max(now - STALE_FIGHT_SECONDS, digest.at if digest else 0)
             return incident.last_at >= since and incident.peak >= self._usual_worst("fight")
         if incident.shared and not self._policy.send_shared_anger:
+            return False
+        if incident.attack_ids and now - incident.at < FIGHT_WAIT_SECONDS:
             return False
         if incident.last_at < now - STALE_SECONDS:
             return False

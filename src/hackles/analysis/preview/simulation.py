@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct, field
 from msgspec.structs import astuple, replace
 
-from hackles.agents.alerting.budget import DAY, Budget
+from hackles.agents.alerting.budget import DAY, FIGHT_WAIT_SECONDS, Budget
 from hackles.agents.alerting.messages import MessageWriter
 from hackles.agents.alerting.thresholds import AlertThresholds
 from hackles.analysis.preview import store
@@ -100,6 +100,7 @@ def _messages(
         changes[time].append(incident)
     hours = range(1, (DAY + STALE_FIGHT_SECONDS) // HOUR)
     ticks = {(hour + later) * HOUR for hour in {t // HOUR for t in changes} for later in hours}
+    ticks |= {incident.at + FIGHT_WAIT_SECONDS for _, incident in states}
     week: dict[str, Incident] = {}
     sent: list[Message] = []
     told: list[Message] = []
