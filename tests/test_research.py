@@ -4,7 +4,8 @@ import pytest
 from hackles import research
 from hackles.models.text.card import other_scores
 from hackles.research import EMOTIONS, HacklesError
-from tests.support.records import ANGRY, CALM, T0, comment, dump, quarrel
+from tests.support.hostility import fight
+from tests.support.records import ANGRY, CALM, T0, comment, dump
 
 SCORES = [*EMOTIONS, *other_scores()]
 
@@ -55,7 +56,7 @@ def test_a_frame_loads_like_a_file_and_keeps_its_columns_out_of_the_store(tmp_pa
 
 
 def test_threads_their_fights_and_their_forecasts(tmp_path):
-    records = [*quarrel(), comment("calm", "t2", score=5)]
+    records = [*fight(), comment("calm", "t2", score=5)]
     path = dump(tmp_path / "in", records)
     loaded = research.load_dump(path, keep=True, data="store").set_index("id")
     assert loaded.loc["calm", ["score", "author"]].tolist() == [5, records[-1]["author"]]
@@ -63,5 +64,5 @@ def test_threads_their_fights_and_their_forecasts(tmp_path):
     forecasts = research.forecasts(pd.DataFrame(records[-1:]), data="store")
     assert forecasts[["id", "horizon"]].values.tolist() == [["calm", n] for n in (0, 5, 15, 60)]
     fights = research.fights(data="store")
-    assert list(fights["thread_id"]) == ["t1"] * ("attack" in SCORES)
+    assert list(fights["thread_id"]) == ["t1"]
     assert {"probability", "comment_ids", "link"} <= set(fights)
