@@ -11,8 +11,7 @@ Inputs = NDArray[np.float32]
 """A row for each forecast, and a column for each of `INPUTS`."""
 Numbers = NDArray[np.float64]
 Whole = NDArray[np.int64]
-PROOF = 2
-"""The standard errors by which a learnt model must beat the one in use, to be put in use."""
+_PROOF = 3  # standard errors: a record that is read after every label would often pass two by luck
 _FADE = 1 - 1 / 20_000  # for each label, so that a correction can lose its place again
 
 
@@ -61,7 +60,7 @@ class TrackRecord(Struct, frozen=True, gc=False):
 
     @property
     def proven(self) -> bool:
-        return bool(self.gain > PROOF * sqrt(self.variance))
+        return bool(self.gain > _PROOF * sqrt(self.variance))
 
     def after(self, gain: float) -> "TrackRecord":
         return TrackRecord(_FADE * self.gain + gain, _FADE**2 * self.variance + gain**2)
@@ -79,8 +78,8 @@ class OnlineState(Struct, gc=False):
     weights: dict[str, float] = {}
     weights_record: TrackRecord = TrackRecord()
     level_record: TrackRecord = TrackRecord()
-    level_share: float = 0.0
-    """How much of `level` is in use, from 0 to 1."""
+    phased_in: float = 0.0
+    """From 0 to 1. Its square is the share of `level` that is in use, so that it starts gently."""
     evidence: float = 0.0
     drifts: int = 0
     surprises: list[float] = []

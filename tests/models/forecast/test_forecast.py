@@ -18,7 +18,7 @@ from hackles.models.forecast.reasons import THEMES, Facts, reasons
 from hackles.models.forecast.text_features import Heads, TextReader, as_posted, in_units
 from hackles.models.text.scorer import Scorer
 from hackles.schemas.inputs import INPUTS, TEXT_FEATURES
-from hackles.schemas.models import OnlineState
+from hackles.schemas.models import OnlineState, TrackRecord
 from hackles.streams.reddit.parsing import to_event, to_label
 from tests.support.records import ANGRY, CALM, DAY, HASH, T0, comment
 
@@ -142,7 +142,8 @@ def test_a_nan_ruins_nothing():
 
 
 def test_new_trees_clear_the_weights_and_keep_the_level():
-    state = OnlineState("a", version=1, level=0.5, weights={"anger": 2.0})
+    earned = {"phased_in": 1, "weights_record": TrackRecord(gain=4, variance=1)}
+    state = OnlineState("a", version=1, level=0.5, weights={"anger": 2.0}, **earned)
     terms, which = np.ones((2, len(online.TERMS))), np.array([0, 0])
     assert online.corrections([state], which, np.array([1, 2]), terms).sum(1).tolist() == [2.5, 0.5]
 

@@ -40,5 +40,5 @@ def test_a_real_rule_is_used_and_dropped_when_it_reverses():
 def test_another_rate_is_phased_in_over_four_weeks():
     levels = [level for _, level in corrections(30, lambda terms: 0.12)]
     right = log(0.12 / 0.88 * 0.97 / 0.03)
-    assert levels[7] == pytest.approx(right / 4, abs=0.08)
+    assert levels[14] == pytest.approx(right / 4, abs=0.08)
     assert levels[-1] == pytest.approx(right, abs=0.15)

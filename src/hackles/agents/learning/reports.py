@@ -75,7 +75,7 @@ REPORTS = {
     "online": """
         SELECT subreddit, at, JSONExtractUInt(state, 'labels') AS labels,
             exp(JSONExtractFloat(state, 'level')) AS odds,
-            pow(odds, JSONExtractFloat(state, 'level_share')) AS odds_in_use,
+            pow(odds, pow(JSONExtractFloat(state, 'phased_in'), 2)) AS odds_in_use,
             JSONExtractUInt(state, 'drifts') AS drifts
         FROM online_states FINAL WHERE (starter, subreddit, at) IN (
             SELECT starter, subreddit, max(at) FROM online_states

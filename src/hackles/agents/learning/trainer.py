@@ -8,7 +8,7 @@ import numpy as np
 from hackles.agents.learning.versions import Versions
 from hackles.models.forecast import boosted, metrics
 from hackles.schemas.errors import HacklesError
-from hackles.schemas.models import PROOF, Examples, Numbers, Retraining
+from hackles.schemas.models import Examples, Numbers, Retraining
 
 log = logging.getLogger(__name__)
 DAY = 86_400
@@ -19,6 +19,7 @@ SAMPLED = 16  # one in this many forecasts of unflagged comments
 LATER = 0.25  # of the examples, for validation
 FEWEST_FLAGS = 100  # examples on each side: a comment gives one for each horizon
 ROUNDS = 60
+PROOF = 2  # standard errors by which new trees must beat those in use
 GENTLY = {"learning_rate": 0.04, "num_leaves": 8, "lambda_l2": 400, "num_threads": 1}
 
 

@@ -41,7 +41,7 @@ class OnlineModel:
         """What comes into use at this time."""
         state = self._state
         step = (at - (state.at or at)) / PHASE_IN_SECONDS * (1 if state.level_record.proven else -1)
-        state.at, state.level_share = at, min(1, max(0, state.level_share + step))
+        state.at, state.phased_in = at, min(1, max(0, state.phased_in + step))
         weights = {str(name): weight for name, weight in self._model.weights.items()}
         return replace(state, weights=weights)
 
@@ -72,12 +72,11 @@ class OnlineModel:
 
     def _keep_records(self, logit: float, terms: list[float], flagged: bool) -> None:
         state, weights = self._state, self._model.weights
-        in_use = logit + state.level * state.level_share
         added = sum(weights.get(name, 0.0) * term for name, term in zip(TERMS, terms, strict=True))
-        logits = np.array([logit, logit + state.level, in_use, in_use + added])
-        plain, levelled, unweighted, weighted = losses(np.array(flagged), logits).tolist()
+        logits = np.cumsum([logit, state.level, added])
+        plain, levelled, weighted = losses(np.array(flagged), logits).tolist()
         state.level_record = state.level_record.after(plain - levelled)
-        state.weights_record = state.weights_record.after(unweighted - weighted)
+        state.weights_record = state.weights_record.after(levelled - weighted)
 
     def _watch(self, surprise: float) -> bool:
         self._detector.update(surprise)

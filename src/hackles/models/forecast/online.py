@@ -43,7 +43,7 @@ def corrections(
 ) -> Numbers:
     """What each term and, last, the level adds to a logit. `which` picks each row's state."""
     weights = np.array([[state.weights.get(name, 0.0) for name in TERMS] for state in states])
-    levels, learnt_on = np.array([(s.level * s.level_share, s.version) for s in states]).T
+    levels, learnt_on = np.array([(s.level * s.phased_in**2, s.version) for s in states]).T
     proven = np.array([state.weights_record.proven for state in states])
     current = proven[which] & (learnt_on[which] == versions)
     return np.column_stack([terms * weights[which] * current[:, None], levels[which]])
