@@ -12,8 +12,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
+from zlib import crc32
 
 import numpy as np
+from msgspec.structs import replace
 
 from benchmarks.common import table
 from hackles.agents.alerting.thresholds import AlertThresholds
@@ -36,8 +38,18 @@ from hackles.threads import heat
 RELEASED_HEAT = {"ANGER_WEIGHT": 0.65, "FORECAST_WEIGHT": 0.2, "TOPIC_WEIGHT": 0.2}
 LONGEST = 256  # tokens that toxic-bert reads
 RESAMPLES = 1000
+PARENTLESS = 70  # percent
 Course = list[tuple[float, FirstAlert]]
 """A rule's value at each comment of a thread, and the alert that it would raise there."""
+
+
+def unthreaded(thread: LabelledThread) -> LabelledThread:
+    """As on a forum, where most replies name no parent."""
+    entries = [
+        replace(entry, parent_id="") if crc32(entry.id.encode()) % 100 < PARENTLESS else entry
+        for entry in thread.entries
+    ]
+    return replace(thread, entries=entries)
 
 
 def by_heat(thread: LabelledThread, forecasts: dict[str, float | None]) -> Course:
@@ -114,6 +126,10 @@ def main() -> None:
     for level in SENSITIVITIES:
         rules = AlertThresholds(Settings(sensitivity=level).policies()).rules(without_site)
         alerts[f"Fights, `{level}`"] = [first_fight(thread, rules) for thread in threads]
+    rules = AlertThresholds(Settings().policies()).rules(without_site)
+    alerts["Fights, `normal`, without parents"] = [
+        first_fight(unthreaded(thread), rules) for thread in threads
+    ]
     others = {
         "0.3.0's heat": [by_heat(thread, forecasts) for thread in threads],
         "Comments in the last hour": [by_rate(thread) for thread in threads],
