@@ -1,1 +1,1 @@
-"""Hackles tells Reddit moderators that a thread is turning angry."""
+"""Hackles tells moderators on Reddit, Lemmy and Discourse that a fight has started."""

@@ -32,7 +32,7 @@ from hackles.schemas.errors import HacklesError
 )
 @click.version_option(package_name="hackles")
 def hackles() -> None:
-    """Tells Reddit moderators that a thread is turning angry.
+    """Tells moderators on Reddit, Lemmy and Discourse of fights and angry threads.
 
     Start with `hackles demo`, and then `hackles init`.
 
