@@ -72,6 +72,7 @@ def arguments(tmp_path):
     extra.mkdir()
     for path in EXTRA.glob("*.tsv"):
         (extra / path.name).write_bytes(b"".join(path.read_bytes().splitlines(True)[:20]))
+    shutil.copy(EXTRA / "mentions.toml", extra)
     emotion = synthetic.write_emotion_corpora(tmp_path)
     folders = material.Folders(emotion, write_hostility(tmp_path / "hostility", records), extra)
     return folders, [dump(tmp_path / "in", records)], [], base, tmp_path / "work", tmp_path / "out"

@@ -64,7 +64,7 @@ def test_the_recipe_makes_a_model_that_has_learnt(folder, monkeypatch):
     steps.train_emotions(*arguments)
     scorer = load_scorer(str(folder / "out"), "cpu")
     scores = scorer.score([f"the cat is {GOEMOTIONS[emotion][0]}" for emotion in EMOTIONS])
-    assert (scores.argmax(0) == np.arange(len(EMOTIONS))).mean() >= 0.8
+    assert (scores.argmax(0)[: len(EMOTIONS)] == np.arange(len(EMOTIONS))).mean() >= 0.8
 
     steps.train_emotions(*arguments)  # from its checkpoints
     assert card.read_card(folder / "out").name == scorer.emotion_model.name

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,6 +63,12 @@ def training_labels(folder: Path, extra: Path) -> Labels:
     comments = {row["digest"]: row["label"] for row in table(extra / "comments.tsv")}
     threads = {row["digest"]: 1.0 for row in table(extra / "threads.tsv")}
     return Labels(comments | given.comments, threads | given.threads)
+
+
+def mentions(extra: Path) -> list[str]:
+    """Harmless sentences that name a group."""
+    parts = tomllib.loads((extra / "mentions.toml").read_text("utf-8"))
+    return [frame.format(group) for frame in parts["frames"] for group in parts["groups"]]
 
 
 def public(folder: Path, name: str) -> list[Record]:

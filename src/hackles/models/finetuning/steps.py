@@ -79,4 +79,4 @@ def fine_tune(given: material.Material, base: Path, step: Steps, work: Path, out
         "toxicity-scores", lambda: teachers.toxicity(material.for_detoxify(short, given))
     )
     play_round(2)
-    export(student, base, given.folders.emotion, given.folders.hostility, comments, out)
+    export(student, base, given.folders, comments, out)

@@ -41,9 +41,9 @@ class Adapter:
 
     def moves(self, tokens: NDArray[np.integer]) -> NDArray[np.float32]:
         # Whole numbers under 2**24 add up exactly, so the batch cannot change the result.
-        # Unlike a matrix product, einsum starts no threads beside those that score.
+        # Row by row, BLAS starts no threads beside those that score.
         codes = self._codes[self._slots[tokens]].astype(np.float32)
-        return np.asarray(np.einsum("tr,rd->td", codes, self._basis) * self._scale)
+        return np.asarray((codes[:, None] @ self._basis)[:, 0] * self._scale)
 
 
 class TokenTable:
