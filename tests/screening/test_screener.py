@@ -20,6 +20,7 @@ from hackles.screening import job, thumbnails
 from hackles.screening.downloads import Downloader, DownloadError
 from hackles.screening.model.model import Screen
 from hackles.screening.records import FAILED, FINE, VIOLATING, Verdict
+from hackles.screening.review.store import ReviewStore
 from hackles.screening.store import Screenings
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.jobs import supervised
@@ -136,7 +137,7 @@ def test_live_image_posts_are_screened_once_and_failures_are_not_fine(
     assert media.asked == {"/red.png": 2, "/busy.png": 3, "/page.png": 1}
     busy = found["busy"]
     assert (busy["probability"], busy["problem"]) == (None, "The host answered HTTP 503.")
-    (case,) = Screenings(store.client).cases(["bad"])
+    (case,) = ReviewStore(store.client).cases(["bad"])
     assert set() < set(case["tags"]) <= set(title("market").split())
 
 
@@ -180,7 +181,7 @@ def test_a_post_deleted_during_its_download_leaves_no_case(
     monkeypatch.setattr(Downloader, "fetch", fetch_while_deleted)
     monkeypatch.setattr(job, "GATHER_SECONDS", 60)  # the two share a connection
     screen_all(store, model, media)
-    assert not Screenings(store.client).in_use()
+    assert not ReviewStore(store.client).in_use()
 
 
 def test_a_post_that_breaks_the_model_is_skipped_and_a_slow_host_holds_up_nothing(

@@ -6,5 +6,5 @@ from hackles.streams.reddit.pushed import RedditItems
 from tests.support.records import HASH
 
 
-def receiver(subreddits=()):
-    return Receiver(RedditItems(HASH, subreddits, 86_400, SYSTEM_CLOCK), SYSTEM_CLOCK)
+def receiver(subreddits=(), clock=SYSTEM_CLOCK):
+    return Receiver(RedditItems(HASH, subreddits, 86_400, clock), clock)

@@ -44,7 +44,7 @@ def holding(store, text):
 
 @pytest.mark.parametrize(
     ("name", "whole", "mark"),
-    [("thread/t1", True, "t1q"), ("comment/t1q3", True, "t1q3"), ("thread/t1", False, "idiot")],
+    [("thread/t1", True, "t1q"), ("comment/t1q3", True, "t1q3"), ("thread/t1", False, "airline")],
 )
 def test_it_ends_as_one_that_was_not(new_store, reader, name, whole, mark):
     records = [post(time=NOW - 60), *quarrel(time=NOW - 50), comment("kept", "t2", NOW)]

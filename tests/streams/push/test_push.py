@@ -27,6 +27,7 @@ from hackles.streams.push.openapi import ITEMS, PushedPost
 from hackles.streams.push.receiver import MOST_ITEMS
 from hackles.streams.push.scoring import MOST_TEXTS, SCORE
 from hackles.web.server import serving
+from tests.support.clock import FakeClock
 from tests.support.openapi import Description
 from tests.support.pushing import TOKEN
 from tests.support.receiver import receiver
@@ -39,8 +40,8 @@ NOW = int(time.time())
 YESTERDAY = NOW - DAY_SECONDS - 60
 
 
-def read(items, subreddits=()):
-    return receiver(subreddits).read(encode(items), lines=False)
+def read(items, subreddits=(), **clock):
+    return receiver(subreddits, **clock).read(encode(items), lines=False)
 
 
 @contextmanager
@@ -268,12 +269,11 @@ def test_a_failure_to_store_is_not_acknowledged():
     assert (reply.status_code, "disk is full" in reply.text) == (503, True)
 
 
-def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader, monkeypatch):
+def test_pushed_outcomes_are_learnt_once_and_silence_alerts(new_store, reader):
     store = new_store()
     shard = open_shard(store, reader, Checkpoint("watch", live=True))
-    with monkeypatch.context() as past:
-        past.setattr(time, "time", lambda: YESTERDAY)
-        shard.process(read([post(time=YESTERDAY - 30), *quarrel(time=YESTERDAY - 20)])[0])
+    earlier = [post(time=YESTERDAY - 30), *quarrel(time=YESTERDAY - 20)]
+    shard.process(read(earlier, clock=FakeClock(YESTERDAY))[0])
     shard.process(read(comment("young", time=NOW))[0])
     outcomes = [{"name": f"t1_t1q{n}", "controversiality": n % 2} for n in range(10)]
     outcomes += [{"name": "t1_young", "controversiality": 0}, {"name": "t1_none", "removed": True}]

@@ -31,7 +31,7 @@ def event(record, escaped=True):
         {"created_utc": float(T0)},
         {"created_utc": f"{T0}.0"},
         {"edited": False, "score": None},
-        {"edited": T0 + 5.0, "score": 900, "controversiality": 1},
+        {"score": 900, "controversiality": 1},
         {"id": "t1_c1", "link_id": "t1", "parent_id": "t1"},
         {"parent_id": None},
     ],
