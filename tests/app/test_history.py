@@ -70,3 +70,11 @@ def test_a_file_of_something_else_is_refused(tmp_path):
     (tmp_path / "saved.json").write_text(json.dumps(comment()))
     with pytest.raises(HacklesError, match="holds no reply of Lemmy"):
         played(Dumps(["saved.json"], site="lemmy.example"))
+
+
+def test_saved_votes_of_which_none_are_split_give_no_labels(tmp_path):
+    with closing(Lemmy()) as lemmy:
+        lemmy.publish(RECORDS[:2])
+        (tmp_path / "saved.json").write_text(json.dumps(lemmy.get_comment_list({"limit": 50})))
+    batch = played(Dumps(["saved.json"], site=lemmy.url))
+    assert (len(batch.events), batch.labels) == (2, [])

@@ -1,7 +1,10 @@
 import pytest
 
+from hackles.agents.alerting.messages import MessageWriter
 from hackles.app.platforms import community_name, describe, target_name
+from hackles.cli.inputs import names_to_watch, subreddit_names
 from hackles.schemas.errors import HacklesError
+from hackles.schemas.incidents import Incident
 
 NEWS, HELP = "https://lemmy.example/c/news", "https://forum.example/c/help/12"
 
@@ -60,3 +63,21 @@ def test_what_is_no_community_is_refused(typed, reason):
 )
 def test_an_address_names_what_to_forget(typed, kind, name):
     assert target_name(typed, kind) == name
+
+
+def test_a_bare_host_is_a_forum_only_when_it_is_watched():
+    typed = ["Forum.Example.org,news", "r/my.feed"]
+    assert names_to_watch(typed) == ["https://forum.example.org", "news", "my.feed"]
+    assert subreddit_names(typed) == ["forum.example.org", "news", "my.feed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "thread", "comment"), [(NEWS, "thread", "comment"), (HELP, "topic", "post")]
+)
+def test_messages_use_the_platforms_own_words(name, thread, comment):
+    writer = MessageWriter("", describe)
+    angry = Incident("t9", name, 0, 0, [], "", "", 0, "t9", "angry")
+    told = writer.alert(angry, 0)
+    assert told.subject == f"Angry {thread} in {describe(name).display}"
+    assert f"0 {comment}s since the alert" in writer.worse(angry, told, 60).text
+    assert f"90 {comment}s, across several {thread}s" in writer.tone(name, 90, 0.4, 0.1, 0).text

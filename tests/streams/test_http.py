@@ -2,6 +2,7 @@ from contextlib import closing
 
 import pytest
 
+from hackles.schemas.errors import HacklesError
 from hackles.streams import http
 from hackles.streams.rate_limit import RateLimiter
 from hackles.streams.source import OutageError, UnavailableError
@@ -48,3 +49,16 @@ def test_an_address_of_the_wrong_shape_is_explained(forum):
         lemmy.community = lambda name: lemmy.url
         with pytest.raises(UnavailableError, match="name one of its communities"):
             source_for(lemmy, FakeClock(T0)).check(lemmy.url)
+
+
+def test_no_login_from_netrc_is_sent(forum, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password secret")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    forum.answer = lambda path, query, headers: (200, {"login": headers["Authorization"]})
+    assert client(forum).get("/posts.json") == {"login": None}
+
+
+def test_a_category_without_its_number_is_not_silently_left_out(forum):
+    forum.community = lambda path: forum.url + path
+    with pytest.raises(HacklesError, match="cannot be on one site"):
+        source_for(forum, FakeClock(T0), ["", "/c/help"])

@@ -14,7 +14,7 @@ from hackles.app.settings import Settings
 from hackles.app.sources import by_site, has_credentials, open_source
 from hackles.app.stores import reading
 from hackles.clock import SYSTEM_CLOCK
-from hackles.formatting import counted, duration
+from hackles.formatting import duration, listed
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Scope
@@ -119,10 +119,10 @@ def _routes(settings: Settings) -> str:
     found = {route.name for name in policies.own or ["a"] for route in routing.of(name)}
     if not found:
         return "are shown in the console and the terminal, and sent nowhere"
-    shadow = [name for name, policy in policies.own.items() if policy.shadow]
+    shadow = [describe(name).display for name, policy in policies.own.items() if policy.shadow]
     return (
         f"go to {', '.join(sorted(found))}; `hackles alert test` sends one"
-        + f"; {counted(len(shadow), 'subreddit')} in shadow mode" * bool(shadow)
+        + f"; in shadow mode: {listed(shadow)}" * bool(shadow)
     )
 
 

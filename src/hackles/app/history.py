@@ -50,6 +50,7 @@ class History:
         access = Access({}, author_hash(self._settings.folder.secret()), self._clock)
         outlines: dict[str, Event] = {}
         posts: set[str] = set()
+        labels: list[Label] = []
         strangers, understood = [], False
         for place, reply in (one for path in paths for one in saved_replies(path)):
             if not (listing := _listing(address, reply, access)):
@@ -62,9 +63,18 @@ class History:
             posts.update(event.id for event in listing.batch.events if event.kind is Kind.POST)
             for post in listing.outlines:
                 outlines[post.id] = min(outlines.get(post.id, post), post, key=lambda one: one.at)
-            yield from self._records(listing.batch, votes=True)
+            for record in self._records(listing.batch, votes=True):
+                if isinstance(record, Label):
+                    labels.append(record)
+                else:
+                    yield record
         if not understood:
             raise HacklesError(f"{plain(paths[0])} holds no reply of Lemmy's or Discourse's API.")
+        # No reply says whether its server has downvotes, and without them every label would be 0.
+        if any(label.controversial for label in labels):
+            yield from labels
+        elif labels:
+            log.info("No comment has split votes, as where downvotes are off. None gets a label.")
         yield from strangers
         yield from self._records(
             Batch([outlines[id_] for id_ in outlines.keys() - posts], 0), votes=False

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from hackles.app.platforms import describe, platform_of
 from hackles.app.settings import Settings
 from hackles.clock import Clock
+from hackles.schemas.errors import HacklesError
 from hackles.streams.fields import author_hash
 from hackles.streams.platform import Platform
 from hackles.streams.source import Access, Source
@@ -43,5 +44,10 @@ def open_source(
 ) -> Source:
     """For communities of one site. It sends no request yet."""
     platform, site = platform_of(names[0]), describe(names[0]).site
+    if strays := [name for name in names if platform_of(name) is not platform]:
+        raise HacklesError(
+            f"{names[0]} and {strays[0]} cannot be on one site. A Lemmy community's address ends "
+            "in its name, and a Discourse category's in a number."
+        )
     access = Access(options_of(settings, platform, site), author_hash(secret), clock, share)
     return platform.connect(site, names, access)

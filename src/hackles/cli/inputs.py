@@ -1,5 +1,6 @@
 """The options that choose files' columns, a part of the data, and the format of the output."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ class FileOrAddress(click.Path):
         return value if "://" in str(value) else super().convert(value, param, ctx)
 
 
+_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?")
 HISTORY = FileOrAddress(exists=True, allow_dash=True)
 
 
@@ -70,10 +72,17 @@ def pop_dumps(files: Sequence[str], flags: dict[str, Any]) -> "Dumps":
 
 
 def subreddit_names(typed: Iterable[str]) -> list[str]:
-    parts = (
-        part for text in typed for part in text.replace("+", ",").split(",") if part or not text
-    )
-    return list(dict.fromkeys(map(community_name, parts)))
+    return list(dict.fromkeys(map(community_name, _parts(typed))))
+
+
+def names_to_watch(typed: Iterable[str]) -> list[str]:
+    """Here a bare host is a forum. In a file or a store, a subreddit's name may have a dot."""
+    return subreddit_names("https://" * bool(_HOST.fullmatch(one)) + one for one in _parts(typed))
+
+
+def _parts(typed: Iterable[str]) -> list[str]:
+    split = ((text, text.replace("+", ",").split(",")) for text in typed)
+    return [part.strip() for text, parts in split for part in parts if part or not text]
 
 
 def require_file_for(form: str, name: str) -> None:

@@ -184,7 +184,7 @@ def summarise(replayed: "Replayed", part: Slice, started: float, done: str = "st
 
 
 def watched(typed: Iterable[str], settings: "Settings") -> list[str]:
-    if names := inputs.subreddit_names(typed) or list(settings.policies().own):
+    if names := inputs.names_to_watch(typed) or list(settings.policies().own):
         return names
     if settings.push_token:
         return []
@@ -199,12 +199,13 @@ def _print_live_alert(alert: "Alert", title: str) -> None:
 def _print_alert(alert: "Alert", title: str) -> None:
     from tqdm import tqdm
 
-    anger = "shared anger" if alert.shared else "angry thread"
+    community = describe(alert.subreddit)
+    anger = "shared anger" if alert.shared else f"angry {community.thread_noun}"
     what = "fight" if alert.kind == "fight" else f"{anger}, heat {alert.heat:.1f}"
-    heading = f"ALERT {moment(alert.at)}  {describe(alert.subreddit).display}  {what}"
+    heading = f"ALERT {moment(alert.at)}  {community.display}  {what}"
     lines = [
         click.style(heading, fg="red" if alert.kind == "fight" else "yellow", bold=True),
-        plain(title) or f"Thread {alert.thread_id}",
+        plain(title) or f"{community.thread_noun.title()} {alert.thread_id}",
         *alert.reasons,
         alert.link,
     ]

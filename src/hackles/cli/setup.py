@@ -9,7 +9,7 @@ import click
 
 from hackles.app.platforms import describe
 from hackles.cli import options
-from hackles.cli.inputs import subreddit_names
+from hackles.cli.inputs import names_to_watch, subreddit_names
 from hackles.clock import SYSTEM_CLOCK
 from hackles.schemas.errors import HacklesError
 
@@ -101,7 +101,7 @@ def _ask(question: str, read: Callable[[str], Answer], secret: bool = False) -> 
 
 
 def _communities(typed: str) -> list[str]:
-    if names := subreddit_names(typed.replace(",", " ").split()):
+    if names := names_to_watch(typed.replace(",", " ").split()):
         return names
     raise HacklesError("Name at least one, like r/news or https://lemmy.example/c/news.")
 

@@ -23,10 +23,14 @@ class Community(NamedTuple):
     has_votes: bool
     """Whether its comments can be voted down, so that they can be controversial."""
     link: Linker
+    thread_noun: str = "thread"
+    comment_noun: str = "comment"
+    """Its platform's words for them."""
 
     def fields(self) -> dict[str, str | bool]:
         """What a page needs to speak of it."""
-        return {"display": self.display, "platform": self.platform, "has_votes": self.has_votes}
+        names = "display", "platform", "has_votes", "thread_noun", "comment_noun"
+        return {name: getattr(self, name) for name in names}
 
 
 Describe = Callable[[str], Community]

@@ -39,11 +39,12 @@ class JsonClient:
         limiter: RateLimiter,
         clock: Clock,
         headers: Mapping[str, str] | None = None,
-        too_fast: Callable[[bytes], bool] = lambda body: False,
+        meant_status: Callable[[int, bytes], int] = lambda status, body: status,
     ) -> None:
-        """`too_fast` knows an error's body that stands for HTTP 429."""
-        self._site, self._limiter, self._clock, self._too_fast = site, limiter, clock, too_fast
-        self._session = requests.Session()
+        """`meant_status` is for a site that names the kind of error only in a reply's body."""
+        self._site, self._limiter, self._clock = site, limiter, clock
+        self._meant_status, self._session = meant_status, requests.Session()
+        self._session.auth = lambda request: request  # or any site gets ~/.netrc's default login
         self._session.headers.update(
             {"User-Agent": USER_AGENT, "Accept": "application/json", **(headers or {})}
         )
@@ -99,11 +100,12 @@ class JsonClient:
         return reply, bytes(body)
 
     def _decoded(self, reply: requests.Response, body: bytes) -> dict[str, Any]:
-        status, retry_after = reply.status_code, reply.headers.get("Retry-After", "")
-        if status == 429 or (status >= 400 and self._too_fast(body)):
+        status = self._meant_status(reply.status_code, body)
+        retry_after = reply.headers.get("Retry-After", "")
+        if status == 429:
             raise TooFastError(self._site, "it asks for fewer requests", retry_after)
         if status == 408 or status >= 500:
-            raise OutageError(self._site, f"HTTP {status}", retry_after)
+            raise OutageError(self._site, f"HTTP {reply.status_code}", retry_after)
         if status >= 300:
             raise UnavailableError(f"{self._site} answered HTTP {status}.", status)
         try:

@@ -1,7 +1,7 @@
 """What Hackles asks of a site that it polls."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hackles.clock import Clock
@@ -60,6 +60,14 @@ class ItemPage(NamedTuple):
 
 def end_of_listing() -> ItemPage:
     return ItemPage(Batch([], 0), 0, 0, last=True)
+
+
+def unless_refused(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """So that one closed thread or community keeps no other from being read. Polls report it."""
+    try:
+        yield from batches
+    except UnavailableError:
+        yield Batch([], 0)  # a request has been sent, and callers count them by the batches
 
 
 class Source(ABC):

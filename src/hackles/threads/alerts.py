@@ -127,13 +127,13 @@ class ThreadAlerts:
             if not (since := _far_worse(exchange, earlier, self._rules.closed_at(earlier))):
                 return None
             exchange.keep_last(len(since))
-        alert = self._new(comment, "fight", **_fight_fields(exchange))
+        alert = self._new(comment, "fight", **self._fight_fields(comment, exchange))
         exchange.incident_id = alert.incident_id
         return alert
 
     def _update(self, comment: Entry, exchange: Exchange) -> Alert | None:
         alert = self.raised.get(exchange.incident_id)
-        return alert and replace(alert, at=comment.at, **_fight_fields(exchange))
+        return alert and replace(alert, at=comment.at, **self._fight_fields(comment, exchange))
 
     def _new(
         self, comment: Entry, kind: AlertKind, reasons: list[str], comment_id: str, **more: Any
@@ -146,21 +146,20 @@ class ThreadAlerts:
         alert.thread_link, self.raised[id_] = link(), alert
         return alert
 
-
-def _fight_fields(exchange: Exchange) -> dict[str, Any]:
-    """Those of an `Alert` that change as a fight goes on."""
-    comments = exchange.comments
-    attacks = [one for one in comments if one.is_attack]
-    return {
-        "reasons": fight_reasons(comments, exchange.probability),
-        "comment_id": max(
-            attacks or comments, key=lambda one: one.attack + one.features.rudeness
-        ).id,
-        "probability": exchange.probability,
-        "comment_ids": [one.id for one in comments],
-        "attack_ids": [one.id for one in attacks],
-        "last_attack_at": (attacks or comments)[-1].created_utc,
-    }
+    def _fight_fields(self, comment: Entry, exchange: Exchange) -> dict[str, Any]:
+        """Those of an `Alert` that change as a fight goes on."""
+        comments, community = exchange.comments, self._rules.describe(comment.subreddit)
+        attacks = [one for one in comments if one.is_attack]
+        return {
+            "reasons": fight_reasons(comments, exchange.probability, community.comment_noun),
+            "comment_id": max(
+                attacks or comments, key=lambda one: one.attack + one.features.rudeness
+            ).id,
+            "probability": exchange.probability,
+            "comment_ids": [one.id for one in comments],
+            "attack_ids": [one.id for one in attacks],
+            "last_attack_at": (attacks or comments)[-1].created_utc,
+        }
 
 
 def _far_worse(exchange: Exchange, earlier: Alert, closed: int | None) -> list[HostileComment]:

@@ -8,13 +8,14 @@ from hackles.threads.hostility import HostileComment
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def fight_reasons(comments: Sequence[HostileComment], probability: float) -> list[str]:
+def fight_reasons(comments: Sequence[HostileComment], probability: float, noun: str) -> list[str]:
+    """`noun` is the platform's word for a comment."""
     attacks = [one for one in comments if one.is_attack]
-    reasons = [_who(attacks) if attacks else _rudeness(comments)]
+    reasons = [_who(attacks) if attacks else _rudeness(comments, noun)]
     if threats := sum(one.is_threat for one in comments):
         reasons.append(f"{_number(threats).capitalize()} may be a threat, or hateful")
     if attacks and (jabs := len(comments) - len(attacks)):
-        reasons.append(f"The exchange also has {counted(jabs, 'rude comment')}")
+        reasons.append(f"The exchange also has {counted(jabs, f'rude {noun}')}")
     # No model of some hundred fights is ever certain.
     return [*reasons, f"Hackles is {min(probability, 0.95):.0%} sure that this is a fight"]
 
@@ -38,10 +39,10 @@ def _who(attacks: Sequence[HostileComment]) -> str:
     return f"{_people(len(authors))} {what} in {_span(attacks)}"
 
 
-def _rudeness(comments: Sequence[HostileComment]) -> str:
+def _rudeness(comments: Sequence[HostileComment], noun: str) -> str:
     people = _people(len({one.author for one in comments}))
     when = f" in {_span(comments)}" * (len(comments) > 1)
-    return f"{people} written {counted(len(comments), 'rude comment')}{when}"
+    return f"{people} written {counted(len(comments), f'rude {noun}')}{when}"
 
 
 def _people(count: int) -> str:

@@ -120,8 +120,8 @@ class Heat:
         people = len({one.author for one in angry})
         mean = sum(one.anger for one in recent) / len(recent)
         reasons = [
-            f"{len(angry)} of the last {len(recent)} comments are angry, from {people} people "
-            f"in {duration(angry[-1].created_utc - angry[0].created_utc)}",
+            f"{len(angry)} of the last {len(recent)} {community.comment_noun}s are angry, "
+            f"from {people} people in {duration(angry[-1].created_utc - angry[0].created_utc)}",
             f"Anger averages {mean:.2f} in them; "
             f"{comment.usual_anger:.2f} is usual in {community.display}",
         ]

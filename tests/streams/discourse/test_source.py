@@ -10,7 +10,7 @@ from hackles.models.text.markdown import own_words
 from hackles.schemas.events import Label
 from hackles.streams.discourse.markup import from_cooked, from_raw
 from hackles.streams.discourse.parsing import DiscourseParser
-from hackles.streams.source import UnavailableError
+from hackles.streams.source import OutageError, UnavailableError
 from tests.support.clock import FakeClock
 from tests.support.discourse import Discourse
 from tests.support.polling import Watcher, merged, source_for
@@ -57,6 +57,7 @@ def test_html_gives_the_same_text_as_its_source():
         "</blockquote></aside><p>Stop &amp; <b>think</b>.</p>"
     )
     assert from_cooked(cooked) == from_raw("[quote=x]You fool[/quote]Stop & think.")
+    assert from_cooked(f"<blockquote>{cooked}</blockquote>") == "> You fool\n\n> Stop & think."
 
 
 @given(st.lists(st.sampled_from(["[quote]", "[/quote]", '[quote="name, post:2"]', "word", "\n"])))
@@ -103,8 +104,43 @@ def test_a_private_forum_needs_its_key(forum):
 
 @pytest.mark.parametrize(("age", "updates"), [(30, []), (600, ["removed", "deleted"])])
 def test_a_missing_post_is_gone_unless_a_cache_may_lack_it(forum, age, updates):
-    (gone,), thread = forum.comments, forum.id_of(forum.posts["t1"])
-    gone["removed"] = True
-    asked = Label(forum.id_of(gone), thread, forum.community("testing"), T0, 0, None)
+    forum.comments[0]["removed"] = True
+    asked = label_of(forum, forum.comments[0])
     found = merged(source_for(forum, FakeClock(T0 + age)).reread([asked]))
     assert [one.what for one in found.updates if one.id == asked.id] == updates
+
+
+def label_of(forum, record):
+    thread = forum.id_of(forum.posts["t1"])
+    return Label(forum.id_of(record), thread, forum.community("testing"), T0, 0, None)
+
+
+def test_a_topic_too_long_to_list_its_posts_has_lost_none(forum):
+    _, reply = forum.answer("/t/1.json", {}, {"Api-Key": None})
+    reply["post_stream"] = {"posts": reply["post_stream"]["posts"][:1], "isMegaTopic": True}
+    forum.faults, asked = [(200, reply, {})], label_of(forum, forum.comments[0])
+    found = merged(source_for(forum, FakeClock(T0 + 600)).reread([asked]))
+    assert [one.what for one in found.updates] == ["up", "unlocked"]
+
+
+def test_a_forbidden_topic_keeps_no_other_from_being_read(forum):
+    source, asked = source_for(forum, FakeClock(T0)), label_of(forum, forum.comments[0])
+    other = Label(f"t9.2@{forum.host}", f"t9@{forum.host}", asked.subreddit, T0, 0, None)
+    forum.faults = [403]
+    assert merged(source.reread([other, asked])).events[-1].id == asked.id
+    forum.faults, threads = [403], {one.thread_id: one.subreddit for one in (other, asked)}
+    assert [event.id for event in merged(source.posts(threads)).events] == [asked.thread_id]
+
+
+def test_a_page_of_posts_that_we_may_not_see_is_not_the_end(forum):
+    newest = forum.latest(forum.comments[0]) | {"id": 70}
+    forum.community = lambda _: forum.url
+    forum.faults = [(200, {"latest_posts": page}, {}) for page in ([newest], [])]
+    pages = list(source_for(forum, FakeClock(T0)).newest([forum.url]))
+    assert [len(page.batch.events) for page in pages] == [1, 2, 0]
+
+
+def test_an_odd_list_of_categories_is_an_outage(forum):
+    forum.faults = [(200, {"latest_posts": []}, {}), (200, {"categories": ["odd"]}, {})]
+    with pytest.raises(OutageError, match="cannot be read"):
+        source_for(forum, FakeClock(T0)).check(forum.community("testing"))

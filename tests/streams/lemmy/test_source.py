@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hackles.app.platforms import community_name, describe
 from hackles.schemas.events import Kind
 from hackles.streams.lemmy.parsing import LemmyParser
+from hackles.streams.source import OutageError
 from tests.support.clock import FakeClock
 from tests.support.lemmy import Lemmy
 from tests.support.polling import Watcher, merged, source_for
@@ -137,3 +139,29 @@ def test_the_mod_log_gives_locks_and_removals_with_their_times(lemmy):
 def test_it_knows_whether_an_admin_has_turned_downvotes_off(lemmy, downvotes):
     lemmy.downvotes = downvotes
     assert source_for(lemmy, FakeClock(T0)).has_downvotes() == downvotes
+
+
+def test_a_failure_of_its_database_is_no_deletion(lemmy):
+    source, name = source_for(lemmy, FakeClock(T0)), lemmy.community("testing")
+    source.check(name)
+    lemmy.faults = [(400, {"error": "unknown", "message": "Timeout"}, {})]
+    with pytest.raises(OutageError, match="HTTP 400"):
+        list(source.posts({lemmy.id_of(lemmy.posts["t1"]): name}))
+
+
+def test_a_closed_community_keeps_no_others_post_from_being_read(lemmy):
+    lemmy.private.add("closed")
+    threads = dict.fromkeys([f"p8@{lemmy.host}", f"p9@{lemmy.host}"], lemmy.community("closed"))
+    threads[id_ := lemmy.id_of(lemmy.posts["t1"])] = lemmy.community("testing")
+    found = merged(source_for(lemmy, FakeClock(T0)).posts(threads))
+    assert [event.id for event in found.events] == [id_]
+    assert {one.id for one in found.updates} == {id_}
+
+
+def test_a_community_in_a_saved_reply_gets_the_name_that_a_user_would_type():
+    (event,) = PARSER.read([view() | {"community": {"id": 1, "name": "новости"}}]).batch.events
+    assert event.subreddit == community_name(f"{SITE}/c/новости")
+    assert describe(event.subreddit).display == "!новости@lemmy.example"
+    odd = {"id": 1, "name": "news", "local": False, "actor_id": "https://<b> x/c/news"}
+    batch = PARSER.read([view() | {"community": odd}]).batch
+    assert (batch.events, len(batch.dead_letters)) == ([], 1)

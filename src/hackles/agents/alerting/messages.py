@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from hackles.agents.alerting.titles import title_field, with_titles
 from hackles.formatting import counted, duration
-from hackles.schemas.communities import Describe
+from hackles.schemas.communities import Community, Describe
 from hackles.schemas.incidents import Incident, Message
 from hackles.schemas.records import incident_id
 
@@ -21,26 +21,26 @@ class MessageWriter(NamedTuple):
     describe: Describe
 
     def alert(self, incident: Incident, now: int) -> Message:
-        lines = [f"{reason}." for reason in incident.reasons]
+        community, lines = self.describe(incident.subreddit), [f"{r}." for r in incident.reasons]
         if incident.kind == "fight":
-            lines.append(_latest_attack(incident, now))
+            lines.append(_latest_attack(incident, community, now))
         elif now - incident.at >= 300:
             lines.insert(0, f"It began {duration(now - incident.at)} ago:")
             lines.append(f"Its heat is now {incident.heat_now:.1f}.")
-        subject = "Fight" if incident.kind == "fight" else "Angry thread"
+        subject = "Fight" if incident.kind == "fight" else f"Angry {community.thread_noun}"
         return self._about(incident, Message("", "alert", "", now, subject, "\n".join(lines)))
 
     def worse(self, incident: Incident, told: Message, now: int) -> Message:
+        community = self.describe(incident.subreddit)
         if incident.kind == "fight":
             subject = "Fight getting worse"
-            change = f"{incident.reasons[0]}.\n{_latest_attack(incident, now)}"
+            change = f"{incident.reasons[0]}.\n{_latest_attack(incident, community, now)}"
         else:
-            subject = "Angry thread getting worse"
-            community = self.describe(incident.subreddit).display
+            subject = f"Angry {community.thread_noun} getting worse"
             change = (
                 f"Its heat has risen from {told.heat:.1f} to {incident.heat_now:.1f} in "
-                f"{duration(now - told.at)}; 0 is usual in {community}. "
-                f"{counted(incident.comments_since, 'comment')} since the alert."
+                f"{duration(now - told.at)}; 0 is usual in {community.display}. "
+                f"{counted(incident.comments_since, community.comment_noun)} since the alert."
             )
         text = f"{change}\nThis is the last message about it."
         return self._about(incident, Message("", "worse", "", now, subject, text))
@@ -57,8 +57,10 @@ class MessageWriter(NamedTuple):
                 break
             text, shown = text + entry, shown + 1
         text += f"And {len(held) - shown:,} more.\n" * (shown < len(held)) + f"Console: {link}"
-        kinds = Counter("fight" if one.kind == "fight" else "angry thread" for one in held)
-        subject = f"Digest for {self.describe(subreddit).display}: " + " and ".join(
+        community = self.describe(subreddit)
+        angry = f"angry {community.thread_noun}"
+        kinds = Counter("fight" if one.kind == "fight" else angry for one in held)
+        subject = f"Digest for {community.display}: " + " and ".join(
             counted(number, noun) for noun, number in kinds.items()
         )
         id_ = f"digest-{subreddit}-{day:%Y-%m-%d}"
@@ -70,11 +72,13 @@ class MessageWriter(NamedTuple):
 
     def tone(self, subreddit: str, comments: int, mean: float, usual: float, now: int) -> Message:
         link = f"{self.console}/tone?subreddit={quote(subreddit, safe='')}"
+        community = self.describe(subreddit)
         text = (
-            f"Anger averages {mean:.2f} in the last hour's {comments:,} comments, across several "
-            f"threads; {usual:.2f} is usual here.\n\nConsole: {link}"
+            f"Anger averages {mean:.2f} in the last hour's {comments:,} {community.comment_noun}s, "
+            f"across several {community.thread_noun}s; {usual:.2f} is usual here.\n\n"
+            f"Console: {link}"
         )
-        subject = f"{self.describe(subreddit).display} is angrier than usual"
+        subject = f"{community.display} is angrier than usual"
         id_ = f"tone-{subreddit}-{now}"
         return Message(id_, "tone", subreddit, now, subject, text, console_link=link)
 
@@ -111,8 +115,8 @@ class MessageWriter(NamedTuple):
         return message
 
 
-def _latest_attack(fight: Incident, now: int) -> str:
-    what = "attack" if fight.attack_ids else "rude comment"
+def _latest_attack(fight: Incident, community: Community, now: int) -> str:
+    what = "attack" if fight.attack_ids else f"rude {community.comment_noun}"
     return f"The latest {what} was {duration(now - fight.last_at)} ago."
 
 

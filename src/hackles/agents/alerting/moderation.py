@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 
 from hackles.agents.alerting.live_threads import ActiveThread, LiveThreads
 from hackles.schemas.events import Batch
 from hackles.streams.arrival import stamp_arrival
 from hackles.streams.changes import ChangeFilter
-from hackles.streams.source import Source, UnavailableError
+from hackles.streams.source import Source, unless_refused
 
 ACTIVE_SECONDS = 6 * 3600
 MOST_THREADS, MOST_POSTS, COMMENTS_A_THREAD = 1000, 100, 100
@@ -58,11 +57,11 @@ class ModerationPoller:
     def _logs(self, names: set[str]) -> Iterator[Batch]:
         self._log_turns += names - set(self._log_turns)
         for _ in range(min(LOGS_A_ROUND, len(self._log_turns))):
-            yield from _unless_refused(self._source.mod_log(self._log_turns.popleft()))
+            yield from unless_refused(self._source.mod_log(self._log_turns.popleft()))
 
     def _changes(self, batches: Iterable[Batch], asked: Collection[str]) -> Iterator[Batch]:
         """An item that has been edited is passed on whole. Others are the poller's to find."""
-        for found in _unless_refused(batches):
+        for found in unless_refused(batches):
             found.events = [event for event in found.events if event.id in asked]
             batch, now = self._filter.changes(found), self._store.clock.now()
             stamp_arrival(batch.events, now, now)
@@ -73,15 +72,9 @@ class ModerationPoller:
         end = now - self._delay
         due = self._store.posts(names, max(self._posts_read_to, end - CATCH_UP_SECONDS), end)
         settled = {post_id: name for post_id, name, _ in due[:MOST_POSTS]}
-        for found in _unless_refused(self._source.posts(settled)):
+        for found in unless_refused(self._source.posts(settled)):
             yield Batch([], 0, updates=found.updates)
         if settled and not self._source.has_downvotes():  # so no labeler reads its comments again
             comments = self._store.latest_comments(settled, MOST_SETTLED_COMMENTS)
             yield from self._changes(self._source.reread(comments), {one.id for one in comments})
         self._posts_read_to = due[MOST_POSTS - 1][2] if len(due) > MOST_POSTS else end
-
-
-def _unless_refused(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The poll reports a community that is closed to us."""
-    with suppress(UnavailableError):
-        yield from batches

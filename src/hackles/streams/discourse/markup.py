@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 _QUOTE_TAG = re.compile(r"\[(/?)quote(?:=[^\]\n]{0,300})?\]", re.I)
 _QUOTED_POST = re.compile(r"\[quote=[^\]\n]{0,200}?post: ?(\d{1,9}), ?topic: ?(\d{1,18})", re.I)
+_FRAMES = {"blockquote", "aside"}
 _BLOCKS = {"p", "div", "li", "pre", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
@@ -53,22 +54,26 @@ class _CookedReader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[tuple[list[str], bool]] = [([], False)]
-        self._depths = {"blockquote": 0, "aside": 0}
+        self._open: list[str] = []
+        self._quotations = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._cross(tag, 1)
+        if tag in _FRAMES:
+            self._open.append(tag)
+            self._quotations += tag == "blockquote"
+        self._cross(tag)
         if tag == "img" and "emoji" in (dict(attrs).get("class") or ""):
             self.handle_data(dict(attrs).get("title") or "")
 
     def handle_endtag(self, tag: str) -> None:
-        self._cross(tag, -1)
+        if tag in _FRAMES and self._open:
+            self._quotations -= self._open.pop() == "blockquote"
+        self._cross(tag)
 
     def handle_data(self, data: str) -> None:
-        if self._depths["aside"] <= self._depths["blockquote"]:
+        if self._open[-1:] != ["aside"]:
             self.parts[-1][0].append(data)
 
-    def _cross(self, tag: str, step: int) -> None:
-        if tag in self._depths:
-            self._depths[tag] = max(0, self._depths[tag] + step)
-        if tag in self._depths or tag in _BLOCKS:
-            self.parts.append(([], self._depths["blockquote"] > 0))
+    def _cross(self, tag: str) -> None:
+        if tag in _FRAMES or tag in _BLOCKS:
+            self.parts.append(([], self._quotations > 0))

@@ -59,6 +59,11 @@ class Topic(Struct, kw_only=True):
     deleted_at: str | None = None
 
 
+class Category(Struct):
+    id: int
+    parent_category_id: int | None = None
+
+
 class DiscourseParser:
     def __init__(self, site: str, hash_author: AuthorHash, clock: Clock) -> None:
         self._site, self._hash_author, self._clock = site, hash_author, clock

@@ -31,7 +31,8 @@ class DiscoursePlatform(Platform):
             return f"{site}/t/{own_id(comment_id or thread_id).replace('.', '/')}"
 
         category = f"{unquote(path.rpartition('/')[0])} on " if path else ""
-        return Community(category + host_of(site), self.name, site, name, False, link)
+        display = category + host_of(site)
+        return Community(display, self.name, site, name, False, link, "topic", "post")
 
     def targets(self, typed: str, kind: str) -> list[str]:
         if own := _ID.fullmatch(typed):

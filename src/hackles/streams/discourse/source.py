@@ -9,10 +9,10 @@ from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Batch, ItemUpdate, Kind, Label
 from hackles.streams.addresses import own_id
 from hackles.streams.discourse.names import by_category, community_of
-from hackles.streams.discourse.parsing import DiscourseParser, ForumPost, Topic
+from hackles.streams.discourse.parsing import Category, DiscourseParser, ForumPost, Topic
 from hackles.streams.http import JsonClient, NotJsonError
 from hackles.streams.rate_limit import RateLimiter
-from hackles.streams.records import checked
+from hackles.streams.records import Shape, checked
 from hackles.streams.source import (
     Access,
     ItemPage,
@@ -20,10 +20,12 @@ from hackles.streams.source import (
     Source,
     UnavailableError,
     end_of_listing,
+    unless_refused,
 )
 
 REQUESTS_A_MINUTE = 30  # by default, a forum allows 60 to a key and 200 to an address
 POSTS_A_REQUEST, THREAD_PAGES = 20, 20
+LISTED, MOST_EMPTY_PAGES = 50, 10
 CATEGORIES_SECONDS = 600
 CACHE_SECONDS = 180
 _GONE = (404, 410)
@@ -51,23 +53,17 @@ class DiscourseSource(Source):
             name = community_of(category, self._watched, self._parents)
             return name if name in communities else ""
 
-        place: dict[str, int] = {}
-        while records := self._latest(place):
+        for records, posts in self._listing():
             self._read_categories(communities)
             batch, outlines = self._parser.read(records, wanted)
-            posts = _readable(records)
             times = [int(post.created_at.timestamp()) for post in posts] or [self._clock.now()]
             yield ItemPage(batch, times[-1], max(times), False, outlines)
-            lowest = min((post.id for post in posts), default=1)
-            if lowest == 1 or lowest >= place.get("before", lowest + 1):
-                break
-            place = {"before": lowest}
         self._read_categories(communities)
         yield end_of_listing()
 
     def posts(self, threads: Mapping[str, str]) -> Iterator[Batch]:
         for thread_id, name in threads.items():
-            batch = next(self._topic(name, thread_id))[0]
+            batch = next(unless_refused(self.thread(name, thread_id)))
             batch.events = [event for event in batch.events if event.kind is Kind.POST]
             yield batch
 
@@ -75,21 +71,38 @@ class DiscourseSource(Source):
         return (batch for batch, _ in islice(self._topic(community, thread_id), THREAD_PAGES))
 
     def reread(self, comments: Sequence[Label]) -> Iterator[Batch]:
-        """What staff delete is simply no longer there."""
         threads: dict[tuple[str, str], list[Label]] = defaultdict(list)
         for comment in comments:
             threads[comment.subreddit, comment.thread_id].append(comment)
-        for (name, thread_id), unseen in threads.items():
-            for batch, read_from in islice(self._topic(name, thread_id), THREAD_PAGES):
-                shown = {event.id for event in batch.events}
-                unseen = [one for one in unseen if one.id not in shown]
-                batch.updates += self._vanished([c for c in unseen if _number(c.id) >= read_from])
-                yield batch
-                if not (unseen := [one for one in unseen if _number(one.id) < read_from]):
-                    break
+        for (name, thread_id), wanted in threads.items():
+            yield from unless_refused(self._reread(name, thread_id, wanted))
 
     def has_downvotes(self) -> bool:
         return False
+
+    def _listing(self) -> Iterator[tuple[list[Any], list[ForumPost]]]:
+        """A page is cut before the posts that we may not see are left out, so it can be empty."""
+        place: dict[str, int] = {}
+        empty = 0
+        while empty < MOST_EMPTY_PAGES:
+            posts = _readable(records := self._latest(place))
+            if records:
+                yield records, posts
+            empty = 0 if posts else empty + 1
+            lowest = min((post.id for post in posts), default=place.get("before", 0) - LISTED)
+            if lowest <= 1 or lowest >= place.get("before", lowest + 1):
+                return
+            place = {"before": lowest}
+
+    def _reread(self, community: str, thread_id: str, unseen: list[Label]) -> Iterator[Batch]:
+        """What staff delete is simply no longer there."""
+        for batch, read_from in islice(self._topic(community, thread_id), THREAD_PAGES):
+            shown = {event.id for event in batch.events}
+            unseen = [one for one in unseen if one.id not in shown]
+            batch.updates += self._vanished([c for c in unseen if _number(c.id) >= read_from])
+            yield batch
+            if not (unseen := [one for one in unseen if _number(one.id) < read_from]):
+                return
 
     def _vanished(self, comments: list[Label]) -> Iterator[ItemUpdate]:
         now = self._clock.now()
@@ -114,12 +127,12 @@ class DiscourseSource(Source):
             yield Batch([], 0, updates=[gone]), 0
             return
         topic, records, left = self._opened(reply)
-        read_from = float("inf")
+        read_from, has_index = float("inf"), bool(left)  # a topic of 10,000 posts comes with none
         while True:
             given = {post.id for post in _readable(records)}
             left = [number for number in left if number not in given]
             batch = self._parser.read(records, lambda _: community, topic).batch
-            yield batch, read_from if left else 0
+            yield batch, 0 if has_index and not left else read_from
             if not left:
                 return
             query = {"post_ids[]": (asked := left[-POSTS_A_REQUEST:]), "include_raw": "true"}
@@ -130,10 +143,13 @@ class DiscourseSource(Source):
             read_from = min(post.post_number for post in posts)
 
     def _opened(self, reply: dict[str, Any]) -> tuple[Topic, list[Any], list[int]]:
+        records = self._posts_in(reply)
+        stream = self._shaped(reply["post_stream"].get("stream", []), list[int])
+        return self._shaped(reply, Topic), records, stream
+
+    def _shaped(self, value: Any, shape: type[Shape]) -> Shape:
         try:
-            records = self._posts_in(reply)
-            stream = checked(reply["post_stream"].get("stream", []), list[int])
-            return checked(reply, Topic), records, stream
+            return checked(value, shape)
         except BadRecordError:
             raise OutageError(self._site, "a reply that cannot be read") from None
 
@@ -172,17 +188,19 @@ class DiscourseSource(Source):
     def _read_categories(self, communities: Sequence[str]) -> None:
         """A category takes in those below it."""
         if set(self._watched) != {0} and self._clock.monotonic() >= self._parents_expiry:
-            listed = self._client.get("/site.json").get("categories") or []
-            self._parents = {one.get("id"): one.get("parent_category_id") or 0 for one in listed}
+            listed = self._shaped(
+                self._client.get("/site.json").get("categories") or [], list[Category]
+            )
+            self._parents = {one.id: one.parent_category_id or 0 for one in listed}
             self._parents_expiry = self._clock.monotonic() + CATEGORIES_SECONDS
         for category in by_category(communities).keys() - self._parents.keys() - {0}:
             # A large forum lists only some of its categories.
             try:
-                shown = self._client.get(f"/c/{category}/show.json").get("category") or {}
+                shown = self._client.get(f"/c/{category}/show.json").get("category")
             except UnavailableError:
                 why = f"{self._site} has no category {category}, or shows it only to its members."
                 raise UnavailableError(why) from None
-            self._parents[category] = shown.get("parent_category_id") or 0
+            self._parents[category] = self._shaped(shown, Category).parent_category_id or 0
 
 
 def _readable(records: list[Any]) -> list[ForumPost]:

@@ -1,5 +1,6 @@
 """Lemmy's HTTP API, in whichever version a server runs. It never signs in."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from hackles.streams.source import OutageError, UnavailableError
 
 PAGE, MOST_PAGES = 50, 100
 FRESH_SECONDS = 600  # a server that is upgraded to 1.0 still answers as 0.19, but wrongly
+_OWN_FAULT = re.compile(rb'"error" *: *"(unknown|couldnt_get_\w+)"')
 
 
 class Version(NamedTuple):
@@ -35,7 +37,7 @@ PIEFED = Version("/api/alpha", "New", "Active", cursors=False)
 class LemmyApi:
     def __init__(self, site: str, limiter: RateLimiter, clock: Clock) -> None:
         self._site, self._clock = site, clock
-        self._client = JsonClient(site, limiter, clock, too_fast=lambda b: b"rate_limit_error" in b)
+        self._client = JsonClient(site, limiter, clock, meant_status=_meant_status)
         self._version, self._expiry = LEMMY_0, -1.0
         self._ids: dict[str, int] = {}
         self._downvotes: bool | None = None
@@ -88,7 +90,7 @@ class LemmyApi:
             settings: Any = {}
             with suppress(UnavailableError, LookupError, TypeError):
                 reply = self.get("/site")
-                settings = reply.get("site") or reply["site_view"]["local_site"]
+                settings = {**(reply.get("site") or reply["site_view"]["local_site"])}
             off = settings.get("enable_downvotes") is False
             self._downvotes = not off and settings.get("comment_downvotes") != "disable"
         return self._downvotes
@@ -117,3 +119,10 @@ class LemmyApi:
             f"{self._site} does not run Lemmy, or keeps programs out. If it is a Discourse forum, "
             "give the category's whole address, which ends in a number."
         )
+
+
+def _meant_status(status: int, body: bytes) -> int:
+    """Lemmy 0.19 answers 400 to a hasty client, and also when its own database fails."""
+    if status >= 400 and b"rate_limit_error" in body:
+        return 429
+    return 503 if status == 400 and _OWN_FAULT.search(body) else status

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
+from urllib.parse import quote
 
 from hackles.clock import Clock
 from hackles.schemas.errors import BadRecordError
@@ -12,7 +13,7 @@ from hackles.schemas.events import Batch, Change, Event, ItemUpdate, Kind
 from hackles.streams.addresses import item_id
 from hackles.streams.arrival import dead_letter
 from hackles.streams.fields import AuthorHash, storable
-from hackles.streams.lemmy.names import name_on
+from hackles.streams.lemmy.names import name_on, parts_of
 from hackles.streams.lemmy.views import CommentView, Content, LemmyPost, PostView, VoteCounts
 from hackles.streams.records import checked, written_at
 from hackles.streams.source import Listing
@@ -76,7 +77,10 @@ class LemmyParser:
     def _community(self, view: PostView) -> str:
         group = view.community
         home = (group.actor_id or group.ap_id).partition("://")[2].partition("/")[0]
-        return name_on(self._site, group.name, "" if group.local else home)
+        at_home = f"@{home}" if home and not group.local else ""
+        if not (parts := parts_of(f"{self._site}/c/{quote(group.name)}{at_home}")):
+            raise BadRecordError("its community has no address")
+        return name_on(*parts)
 
     def _post(self, view: PostView, community: str) -> Event:
         post, id_ = view.post, item_id(f"p{view.post.id}", self._site)
@@ -98,7 +102,7 @@ class LemmyParser:
         if (text := comment.body if comment.content is None else comment.content) is None:
             raise BadRecordError("its text is missing")
         event = self._event(Kind.COMMENT, id_, post.id, post.subreddit, comment, text)
-        above = [number for number in comment.path.split(".")[1:] if int(number) != comment.id]
+        above = [number for number in map(int, comment.path.split(".")[1:]) if number != comment.id]
         event.parent_id = item_id(f"c{above[-1]}", self._site) if above else ""
         event.bot, event.moderator = (
             view.creator.bot_account or view.creator.bot,

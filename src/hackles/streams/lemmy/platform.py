@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
+from urllib.parse import unquote
 
+from hackles.formatting import plain
 from hackles.schemas.communities import Community
 from hackles.schemas.erasure import COMMENT, SUBREDDIT, THREAD
 from hackles.streams.addresses import address_of, host_of, item_id, own_id
@@ -31,7 +33,7 @@ class LemmyPlatform(Platform):
             return f"{site}/{'comment' if comment_id else 'post'}/{own_id(comment_id or thread_id)}"
 
         display = f"!{own}" if "@" in own else f"!{own}@{host_of(site)}"
-        return Community(display, self.name, site, name, True, link)
+        return Community(plain(unquote(display)), self.name, site, name, True, link)
 
     def targets(self, typed: str, kind: str) -> list[str]:
         if own := _ID.fullmatch(typed):

@@ -10,7 +10,14 @@ from hackles.streams.addresses import own_id
 from hackles.streams.lemmy.api import LemmyApi
 from hackles.streams.lemmy.parsing import LemmyParser
 from hackles.streams.rate_limit import RateLimiter
-from hackles.streams.source import Access, ItemPage, Source, UnavailableError, end_of_listing
+from hackles.streams.source import (
+    Access,
+    ItemPage,
+    Source,
+    UnavailableError,
+    end_of_listing,
+    unless_refused,
+)
 
 REQUESTS_A_MINUTE = 60  # a server allows 180 by default
 THREAD_PAGES = 20
@@ -46,16 +53,9 @@ class LemmySource(Source):
         yield self._listed_posts(community, self._api.version.new)
 
     def posts(self, threads: Mapping[str, str]) -> Iterator[Batch]:
-        """There is no look-up of several ids, but one listing has the most recently active."""
-        left = dict(threads)
-        for name in set(threads.values()):
-            if sum(other == name for other in left.values()) > 1:
-                batch = self._listed_posts(name, self._api.version.new_comments)
-                batch.events = [post for post in batch.events if left.pop(post.id, None)]
-                batch.updates = [one for one in batch.updates if one.id in threads]
-                yield batch
-        for thread_id, name in left.items():
-            yield self._post(name, thread_id)
+        for name in dict.fromkeys(threads.values()):
+            ids = [id_ for id_, other in threads.items() if other == name]
+            yield from unless_refused(self._posts(name, ids))
 
     def thread(self, community: str, thread_id: str) -> Iterator[Batch]:
         yield self._post(community, thread_id)
@@ -91,6 +91,17 @@ class LemmySource(Source):
         query = self._in(community) | {"post_id": own_id(thread_id)}
         for views, _ in self._api.pages("comment", sort=self._api.version.new, **query):
             yield self._parser.read(views, community).batch
+
+    def _posts(self, community: str, ids: list[str]) -> Iterator[Batch]:
+        """There is no look-up of several ids, but one listing has the most recently active."""
+        listed = set()
+        if len(ids) > 1:
+            batch, wanted = self._listed_posts(community, self._api.version.new_comments), set(ids)
+            batch.events = [post for post in batch.events if post.id in wanted]
+            batch.updates = [one for one in batch.updates if one.id in wanted]
+            listed = {post.id for post in batch.events}
+            yield batch
+        yield from (self._post(community, id_) for id_ in ids if id_ not in listed)
 
     def _post(self, community: str, thread_id: str) -> Batch:
         try:

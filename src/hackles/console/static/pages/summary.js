@@ -4,13 +4,14 @@ import { path } from "../shared/api.js";
 import { sparkline } from "../shared/charts.js";
 import { h } from "../shared/dom.js";
 import { pageLink } from "../shared/filters.js";
-import { counted, when } from "../shared/format.js";
+import { capital, counted, when } from "../shared/format.js";
 import { now } from "../shared/site.js";
 import { ago, tag } from "../shared/widgets.js";
 
 export const KINDS = { fight: "Fight", angry: "Angry" };
 
-export const titleOf = (thread) => (thread.erased ? "This thread has been erased" : thread.title || `Thread ${thread.thread_id}`);
+export const titleOf = ({ erased, title, thread_id: id, thread_noun: noun = "thread" }) =>
+  (erased ? `This ${noun} has been erased` : title || `${capital(noun)} ${id}`);
 
 export const threadLink = (thread, more) =>
   h("a", { class: "title", href: pageLink(path`/thread/${thread.thread_id}`), ...more }, h("bdi", {}, titleOf(thread)));
@@ -45,7 +46,7 @@ export function otherAlertsTag(thread, shown) {
 export const facts = (thread, ...tags) =>
   h("p", { class: "facts" },
     h("b", {}, thread.display),
-    h("span", {}, counted(thread.comments, "comment")),
+    h("span", {}, counted(thread.comments, thread.comment_noun)),
     h("span", {}, counted(thread.participants, "person", "people")),
     h("span", {}, "latest ", ago(thread.last_comment_utc)), tags);
 

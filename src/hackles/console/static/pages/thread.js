@@ -4,7 +4,7 @@ import { path, Query } from "../shared/api.js";
 import { chart } from "../shared/charts.js";
 import { h } from "../shared/dom.js";
 import { filter, select } from "../shared/filters.js";
-import { number, when } from "../shared/format.js";
+import { capital, number, when } from "../shared/format.js";
 import { changing, goTo } from "../shared/screen.js";
 import { overview } from "../shared/site.js";
 import { button, card, empty, note, placeholder } from "../shared/widgets.js";
@@ -79,7 +79,7 @@ export function threadPage(id) {
       tree.open(waiting[0]);
     };
     return h("div", { key: "toolbar", class: "toolbar", tabindex: -1 },
-      h("h2", {}, "Comments"),
+      h("h2", {}, `${capital(thread.data.comment_noun)}s`),
       button("Summary", changing(() => goTo(document.getElementById("summary"), "start")), { key: "top", class: "plain for-phones" }),
       waiting.length > 0 && button(`${number(waiting.length)} new`, showNew, { shortcut: "n", class: "primary" }),
       tree.stepper());
@@ -92,7 +92,7 @@ export function threadPage(id) {
     return h("div", { class: "thread" },
       h("div", { class: "stack side" }, head(), timeline(data, tree)),
       h("div", {}, data.selftext && card("The post", null, body(data.selftext)), toolbar(),
-        tree.comments.size >= MOST_COMMENTS && note(`These are the first ${number(MOST_COMMENTS)} of ${number(data.comments)} comments.`),
-        comments.data ? tree.view(data.subreddit) : placeholder(comments)));
+        tree.comments.size >= MOST_COMMENTS && note(`These are the first ${number(MOST_COMMENTS)} of ${number(data.comments)} ${data.comment_noun}s.`),
+        comments.data ? tree.view(data) : placeholder(comments)));
   };
 }

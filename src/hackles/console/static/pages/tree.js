@@ -92,9 +92,9 @@ export class ReplyTree {
       step("↑", "Previous marked comment", "k", trail[at - 1]), step("↓", "Next marked comment", "j", trail[at + 1])];
   }
 
-  #fold(nodes) {
+  #fold(nodes, noun) {
     const heated = nodes.map(({ id }) => this.comments.get(id)).filter((one) => one && (isHostile(one) || isAngry(one))).length;
-    const text = heated ? `${counted(nodes.length, "more comment")}, ${number(heated)} heated` : counted(nodes.length, "calm comment");
+    const text = heated ? `${counted(nodes.length, `more ${noun}`)}, ${number(heated)} heated` : counted(nodes.length, `calm ${noun}`);
     const unfold = () => {
       this.#unfold(firstIds(nodes));
       draw();
@@ -103,7 +103,7 @@ export class ReplyTree {
     return h("li", { key: `fold ${nodes[0].id}`, class: "fold", ...indent(nodes[0].depth) }, button(`Show ${text}`, unfold, { class: "plain" }));
   }
 
-  view(subreddit) {
+  view({ subreddit, comment_noun: noun }) {
     const [evidence, mark] = [this.#evidence, this.alert()?.kind === "fight" ? "In the fight" : "In the alert"];
     const row = ({ id, depth }, comment = this.comments.get(id)) => comment && commentRow(comment, {
       subreddit, depth, mark: evidence.has(id) && mark, current: id === this.#current,
@@ -111,6 +111,6 @@ export class ReplyTree {
       forecast: this.#details.get(id), toggle: changing(() => this.#toggle(id)),
     });
     return h("ol", { key: "tree", class: "tree" },
-      folded(this.nodes, this.#shown).map((one) => (Array.isArray(one) ? this.#fold(one) : row(one))));
+      folded(this.nodes, this.#shown).map((one) => (Array.isArray(one) ? this.#fold(one, noun) : row(one))));
   }
 }
