@@ -118,7 +118,7 @@ def _describe(report: "Backtest") -> str:
     )
     each = report.results[0].subreddits
     by_subreddit = table(
-        ("Subreddit", "Comments", "Controversial", "Model", "Minutes", *head),
+        ("Community", "Comments", "Controversial", "Model", "Minutes", *head),
         (
             (
                 describe(name).display,
@@ -138,7 +138,7 @@ def _describe(report: "Backtest") -> str:
         if one.too_little_data
     ]
     summary = (
-        f"All subreddits: {report.labelled:,} of {counted(report.comments, 'comment')} have a "
+        f"All communities: {report.labelled:,} of {counted(report.comments, 'comment')} have a "
         f"usable flag, and {report.controversial / report.labelled:.1%} of those are controversial."
     )
     if report.mean_over:

@@ -70,19 +70,20 @@ class _PreviewPage:
         )
 
     def _story(self, story: Story) -> str:
-        alert = story.first
-        kind = "Fight" if alert.kind == "fight" else "Angry thread"
+        alert, community = story.first, self._describe(story.first.subreddit)
+        kind = "Fight" if alert.kind == "fight" else f"Angry {community.thread_noun}"
         when = self._policies.of(alert.subreddit).local(alert.at)
-        facts = f"{self._describe(alert.subreddit).display} · {when:%Y-%m-%d %H:%M %Z}"
+        facts = f"{community.display} · {when:%Y-%m-%d %H:%M %Z}"
         if story.sent_at and story.sent_at - alert.at >= 300:
             facts += f" · sent {duration(story.sent_at - alert.at)} later"
-        title = plain(alert.title) or f"Thread {alert.thread_id}"
+        title = plain(alert.title) or f"{community.thread_noun.title()} {alert.thread_id}"
         reasons = "".join(f"<li>{escape(reason)}</li>" for reason in alert.reasons)
         unfolded = " open" * (alert.kind == "fight" and story.sent_at is not None)
         return (
             f'<article><p class="facts"><b class="{alert.kind}">{kind}</b> {escape(facts)}</p>'
             f'<h3><a href="{escape(alert.link)}"><bdi>{escape(title)}</bdi></a></h3>'
-            f"<ul>{reasons}</ul><details{unfolded}><summary>The comments</summary>"
+            f"<ul>{reasons}</ul><details{unfolded}><summary>"
+            f"The {community.comment_noun}s</summary>"
             f"{self._exchange(story)}</details></article>\n"
         )
 
