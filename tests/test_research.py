@@ -4,7 +4,7 @@ import pytest
 from hackles import research
 from hackles.models.text.card import other_scores
 from hackles.research import EMOTIONS, HacklesError
-from tests.support.hostility import fight
+from tests.support.hostility import INSULT, fight
 from tests.support.records import ANGRY, CALM, T0, comment, dump
 
 SCORES = [*EMOTIONS, *other_scores()]
@@ -56,7 +56,7 @@ def test_a_frame_loads_like_a_file_and_keeps_its_columns_out_of_the_store(tmp_pa
 
 
 def test_threads_their_fights_and_their_forecasts(tmp_path):
-    records = [*fight(), comment("calm", "t2", score=5)]
+    records = [*(one | {"body": INSULT} for one in fight()), comment("calm", "t2", score=5)]
     path = dump(tmp_path / "in", records)
     loaded = research.load_dump(path, keep=True, data="store").set_index("id")
     assert loaded.loc["calm", ["score", "author"]].tolist() == [5, records[-1]["author"]]
