@@ -13,6 +13,7 @@ from hackles.app.replay import replay
 from hackles.app.settings import load_settings
 from hackles.app.slices import within
 from hackles.app.stores import reading
+from hackles.models.text.card import EARLIER_MODELS, SHIPPED, read_card
 from hackles.models.text.loading import load_scorer
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.tables import Reader, rows
@@ -48,7 +49,8 @@ def stored(
             models = {r["emotion_model"] for r in scored if not files or r["thread_id"] in threads}
             if flags.get("model"):
                 models.add(load_scorer(settings.model, settings.device).emotion_model.name)
-            if len(models) > 1:
+            shipped = {*EARLIER_MODELS, read_card(SHIPPED).name}
+            if len(models) > 1 and not models <= shipped:
                 raise HacklesError(
                     f"The scores of {' and '.join(sorted(models))} cannot be compared, and stored "
                     "comments are not scored again. Give the files, and a new --data folder."

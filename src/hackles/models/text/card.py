@@ -11,6 +11,8 @@ from hackles.schemas.emotions import EMOTIONS
 
 SHIPPED = Path(__file__).parent / "weights"
 CARD = "hackles.json"
+EARLIER_MODELS = frozenset({"hackles-9387057a"})
+"""Those of earlier releases. Their emotions were calibrated on the same data as today's."""
 
 
 @dataclass
