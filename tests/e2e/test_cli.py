@@ -60,7 +60,7 @@ def test_score_keeps_order_and_reports_bad_lines():
     ]
     out, err = run("score", "-", input=ndjson(lines), status=1)
     angry, gone, quoting = parsed(out)
-    assert list(angry) == ["id", *EMOTIONS]
+    assert list(angry) == ["id", *EMOTIONS, "attack", "rudeness", "abuse", "toxicity"]
     assert (angry["id"], gone["id"], quoting["id"]) == ("z", 7, "a")
     assert (angry["anger"] > 0.5, gone["anger"], quoting["anger"] < 0.1) == (True, None, True)
     assert "standard input:3: `body` is missing" in err
