@@ -75,7 +75,7 @@ def _map(
     reach = np.nanquantile(abs(values - centre), 0.98) + 1e-9
 
     # A column of tiny values, such as those of `abuse`, would be all zeros.
-    forms = np.where(np.nan_to_num(abs(values)).max(0) < 0.002, form.replace("3", "4"), form)
+    forms = np.where(np.nan_to_num(abs(values)).mean(0) < 0.001, form.replace("3", "4"), form)
 
     def cell(value: float, is_bold: bool, form: str) -> Cell | None:
         if np.isnan(value):
