@@ -34,6 +34,6 @@ def test_watch_keeps_all_that_it_acknowledged_through_a_kill(tmp_path, chat):
 def test_pushes_go_on_when_reddit_refuses(tmp_path, reddit):
     reddit.token_status = 401
     with watching(tmp_path / "store", "testing", **reddit.settings) as feed:
-        feed.role.says("only what is pushed")
+        feed.role.says("refused the credentials")
         feed.send(comment(time=int(time.time())))
         assert len(parsed(run("export", "comments", "--data", tmp_path / "store")[0])) == 1

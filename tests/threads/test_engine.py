@@ -77,7 +77,7 @@ def play(*runs, size=1000):
             for first in {e.thread_id: e for e in reversed(batch)}.values():
                 if not engine.follows(first.thread_id, first.order):
                     known = [e for e in journal if e.thread_id == first.thread_id]
-                    raised = [a for output in outputs for a in output.alerts]
+                    raised = [*alerts.values(), *(a for output in outputs for a in output.alerts)]
                     own = [a for a in raised if a.thread_id == first.thread_id]
                     engine.load(first.thread_id, known, first.order, own[-1:])
             engine.add(batch)
@@ -91,7 +91,10 @@ def play(*runs, size=1000):
                 row = {name: column[n] for name, column in columns.items()}
                 snapshots[snapshot.id, snapshot.horizon] = {"at": snapshot.at, **row}
             alerts |= {alert.thread_id: replace(alert, entries=0) for alert in output.alerts}
-            threads |= {summary.thread_id: repr(summary) for summary in output.threads}
+            for summary in output.threads:
+                threads[summary.thread_id] = repr(summary)
+                if not summary.incident_ids:  # as in the store, a replayed alert can be withdrawn
+                    alerts.pop(summary.thread_id, None)
     return snapshots, alerts, threads
 
 
