@@ -259,8 +259,9 @@ def test_tls_and_sasl_reach_both_clients(roles, own_broker):
     roles.start("worker", env=secure)
     wrong = roles.start("keeper", env=secure | {"HACKLES_KAFKA_PASSWORD": "hunter2"})
     _, err = run("demo", "--kafka", own_broker.secure_address, env=roles.env | secure)
-    assert "Published 717 comments" in err
-    eventually(lambda: roles.stored() == 717)
+    comments = sum("body" in record for record in DAY)
+    assert f"Published {comments} comments" in err
+    eventually(lambda: roles.stored() == comments)
     wrong.says("Cannot use Kafka")
     assert "hunter2" not in wrong.log
 

@@ -61,6 +61,18 @@ def test_a_phone_opens_on_the_first_attack_and_steps_through_the_fight(visit):
     expect(page.locator("main")).to_contain_text("The post's own text")
 
 
+def test_comments_load_at_once_when_the_thread_is_the_last_to_answer(live, visit):
+    _, (thread,) = live.fights()
+    page, held = visit("/"), []
+    page.route(f"**/api/threads/{thread}", lambda route: held.append(route), times=1)
+    with page.expect_response("**/api/overview"):
+        page.goto(f"{live.address}/thread/{thread}")
+    page.wait_for_timeout(300)
+    page.route("**/api/overview", lambda route: None)  # so that no later poll can start them
+    held[0].continue_()
+    expect(page.locator(f"#comment-{thread}f0")).to_be_visible()
+
+
 def test_an_open_thread_outlasts_failed_requests_and_learns_what_changed(live, visit):
     subreddit, (thread,) = live.fights()
     page = visit("/")

@@ -64,6 +64,7 @@ export class Query {
     const wait = this.error && !this.error.refused ? RETRY_SECONDS : this.seconds;
     if (wait < Infinity) this.#timer = setTimeout(() => document.hidden || this.refresh(), 1000 * wait);
     this.received(moved);
+    refreshMoved(); // another query's address may have waited for this answer
     drawSteadily();
   }
 

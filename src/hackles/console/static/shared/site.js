@@ -1,6 +1,6 @@
 // What every page needs to know: the feed, the communities, the time and the user's name.
 
-import { Query, refreshMoved } from "./api.js";
+import { Query } from "./api.js";
 
 let ahead = 0;
 
@@ -8,7 +8,6 @@ export const overview = new Query(() => "overview", {
   seconds: 5,
   onAnswer({ clock }) {
     ahead = clock - Date.now() / 1000;
-    refreshMoved();
   },
 });
 
