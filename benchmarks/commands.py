@@ -61,8 +61,9 @@ def skipping(scratch: Path, lines: list[bytes]) -> None:
     """Short repeats of a file unpack faster than real dumps do, which makes this a hard test."""
     path, part = scratch / "skipped.zst", b"\n".join(lines) + b"\n"
     repeats = SKIPPED_BYTES // len(part)
-    path.write_bytes(zstd.compress(part) * repeats)
-    ours = timed("replay", path, "--subreddit", "nowhere_at_all", "--data", scratch / "none")[0]
+    wanted = json.dumps(json.loads(lines[0]) | {"subreddit": "wanted"}).encode() + b"\n"
+    path.write_bytes(zstd.compress(wanted) + zstd.compress(part) * repeats)
+    ours = timed("replay", path, "--subreddit", "wanted", "--data", scratch / "none")[0]
     rows = [("hackles replay --subreddit", ours)]
     if shutil.which("zstd"):
         rows.append(
