@@ -7,9 +7,9 @@ import { reviewPage } from "./pages/review.js";
 import { threadPage } from "./pages/thread.js";
 import { threadsPage } from "./pages/threads.js";
 import { tonePage } from "./pages/tone.js";
-import { listenForKeys } from "./shared/keys.js";
-import { mount } from "./shared/screen.js";
-import { shell } from "./shared/shell.js";
+import { listenForKeys } from "./common/keys.js";
+import { mount } from "./common/screen.js";
+import { shell } from "./common/shell.js";
 
 const PAGES = {
   "": threadsPage, queue: queuePage, thread: threadPage, tone: tonePage, health: healthPage,

@@ -1,12 +1,12 @@
 // What Review and Practice share: their tabs, a screened post, and the three verdicts.
 
-import { path } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { pageLink } from "../shared/filters.js";
-import { capital, counted, number, percent, when } from "../shared/format.js";
-import { changing } from "../shared/screen.js";
-import { community } from "../shared/site.js";
-import { button, meter, note, outside, tag } from "../shared/widgets.js";
+import { path } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { pageLink } from "../common/filters.js";
+import { capital, counted, number, percent, when } from "../common/format.js";
+import { changing } from "../common/screen.js";
+import { community } from "../common/site.js";
+import { button, meter, note, outside, tag } from "../common/widgets.js";
 
 const VERDICTS = { fine: ["f", "claimed"], "hard to judge": ["h", "flagged"], violating: ["v", "urgent"] };
 const OUTCOMES = { fine: "Model: passed", "hard to judge": "Model: hard to judge", violating: "Model: likely violating", failed: "Not screened" };

@@ -1,10 +1,10 @@
 // One comment of a thread, and its details.
 
-import { h } from "../shared/dom.js";
-import { capital, counted, percent, when } from "../shared/format.js";
-import { markdown } from "../shared/markdown.js";
-import { community, overview } from "../shared/site.js";
-import { button, meter, note, outside, placeholder, tag } from "../shared/widgets.js";
+import { h } from "../common/dom.js";
+import { capital, counted, percent, when } from "../common/format.js";
+import { markdown } from "../common/markdown.js";
+import { community, overview } from "../common/site.js";
+import { button, meter, note, outside, placeholder, tag } from "../common/widgets.js";
 
 const DEEPEST_INDENT = 6;
 const [ANGRY, DIVISIVE] = [0.25, 0.1];

@@ -1,12 +1,12 @@
 // An alert's reasons, and the buttons with which the team handles it.
 
-import { isSaving, perform } from "../shared/actions.js";
-import { path, request } from "../shared/api.js";
-import { ask } from "../shared/dialogs.js";
-import { h } from "../shared/dom.js";
-import { when } from "../shared/format.js";
-import { isMe, now } from "../shared/site.js";
-import { ago, button, outside, tag } from "../shared/widgets.js";
+import { isSaving, perform } from "../common/actions.js";
+import { path, request } from "../common/api.js";
+import { ask } from "../common/dialogs.js";
+import { h } from "../common/dom.js";
+import { when } from "../common/format.js";
+import { isMe, now } from "../common/site.js";
+import { ago, button, outside, tag } from "../common/widgets.js";
 import { kindTag, stateTags, titleOf } from "./summary.js";
 
 const SAID = {

@@ -1,13 +1,13 @@
 // Whether Hackles is keeping up, what became of its messages, and how its alerts have done.
 
-import { Query, withQuery } from "../shared/api.js";
-import { chart } from "../shared/charts.js";
-import { h } from "../shared/dom.js";
-import { chosenCommunity, filter, heading, isUnknownCommunity, spanFilter } from "../shared/filters.js";
-import { between, capital, counted, duration, number, percent, when } from "../shared/format.js";
-import { LiveList } from "../shared/lists.js";
-import { overview } from "../shared/site.js";
-import { ago, card, note, placeholder, stat, table, tag } from "../shared/widgets.js";
+import { Query, withQuery } from "../common/api.js";
+import { chart } from "../common/charts.js";
+import { h } from "../common/dom.js";
+import { chosenCommunity, filter, heading, isUnknownCommunity, spanFilter } from "../common/filters.js";
+import { between, capital, counted, duration, number, percent, when } from "../common/format.js";
+import { LiveList } from "../common/lists.js";
+import { overview } from "../common/site.js";
+import { ago, card, note, placeholder, stat, table, tag } from "../common/widgets.js";
 import { messageCards } from "./messages.js";
 
 const SLOWLY = { seconds: 10, size: 10 };

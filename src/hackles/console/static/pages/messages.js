@@ -1,9 +1,9 @@
 // Health's lists of messages, with how each has fared on each route.
 
-import { h } from "../shared/dom.js";
-import { counted, when } from "../shared/format.js";
-import { LiveList } from "../shared/lists.js";
-import { card, note, tag } from "../shared/widgets.js";
+import { h } from "../common/dom.js";
+import { counted, when } from "../common/format.js";
+import { LiveList } from "../common/lists.js";
+import { card, note, tag } from "../common/widgets.js";
 import { threadLink } from "./summary.js";
 
 const STATES = { sent: ["Sent", "claimed"], waiting: ["Waiting", "flagged"], dropped: ["Given up", "urgent"] };

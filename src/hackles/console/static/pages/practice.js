@@ -1,14 +1,14 @@
 // Practice on the cases that the team has judged.
 
-import { isSaving, perform } from "../shared/actions.js";
-import { path, Query, refreshMoved, request, withQuery } from "../shared/api.js";
-import { askName } from "../shared/dialogs.js";
-import { h } from "../shared/dom.js";
-import { filter, heading, isUnknownCommunity } from "../shared/filters.js";
-import { counted, percent } from "../shared/format.js";
-import { changing } from "../shared/screen.js";
-import { knownName } from "../shared/site.js";
-import { button, empty, placeholder } from "../shared/widgets.js";
+import { isSaving, perform } from "../common/actions.js";
+import { path, Query, refreshMoved, request, withQuery } from "../common/api.js";
+import { askName } from "../common/dialogs.js";
+import { h } from "../common/dom.js";
+import { filter, heading, isUnknownCommunity } from "../common/filters.js";
+import { counted, percent } from "../common/format.js";
+import { changing } from "../common/screen.js";
+import { knownName } from "../common/site.js";
+import { button, empty, placeholder } from "../common/widgets.js";
 import { caseCard, tabs, verdictButtons, verdictTag } from "./case.js";
 
 const score = ({ answered, agreed, left }) =>

@@ -1,11 +1,11 @@
 // The alerts that wait for the team, and those that it has closed.
 
-import { withQuery } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { choice, filter, heading, isUnknownCommunity, setFilters } from "../shared/filters.js";
-import { LiveList } from "../shared/lists.js";
-import { goTo } from "../shared/screen.js";
-import { button, empty } from "../shared/widgets.js";
+import { withQuery } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { choice, filter, heading, isUnknownCommunity, setFilters } from "../common/filters.js";
+import { LiveList } from "../common/lists.js";
+import { goTo } from "../common/screen.js";
+import { button, empty } from "../common/widgets.js";
 import { desk, reasons } from "./desk.js";
 import { otherAlertsTag, summary, threadLink } from "./summary.js";
 import { THREAD_LIST } from "./threads.js";

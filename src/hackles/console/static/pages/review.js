@@ -1,14 +1,14 @@
 // The screened posts, one open at a time.
 
-import { isSaving, perform } from "../shared/actions.js";
-import { path, Query, refreshMoved, request, withQuery } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { choice, filter, heading, isUnknownCommunity, pageLink } from "../shared/filters.js";
-import { capital } from "../shared/format.js";
-import { LiveList } from "../shared/lists.js";
-import { draw } from "../shared/screen.js";
-import { isMe } from "../shared/site.js";
-import { button, empty, placeholder, tag } from "../shared/widgets.js";
+import { isSaving, perform } from "../common/actions.js";
+import { path, Query, refreshMoved, request, withQuery } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { choice, filter, heading, isUnknownCommunity, pageLink } from "../common/filters.js";
+import { capital } from "../common/format.js";
+import { LiveList } from "../common/lists.js";
+import { draw } from "../common/screen.js";
+import { isMe } from "../common/site.js";
+import { button, empty, placeholder, tag } from "../common/widgets.js";
 import { caseCard, caseTitle, outcomeTag, tabs, verdictButtons, verdictTag } from "./case.js";
 
 const VIEWS = {

@@ -1,12 +1,12 @@
 // A thread in brief, as the lists and its own page show it.
 
-import { path } from "../shared/api.js";
-import { sparkline } from "../shared/charts.js";
-import { h } from "../shared/dom.js";
-import { pageLink } from "../shared/filters.js";
-import { capital, counted, when } from "../shared/format.js";
-import { now } from "../shared/site.js";
-import { ago, tag } from "../shared/widgets.js";
+import { path } from "../common/api.js";
+import { sparkline } from "../common/charts.js";
+import { h } from "../common/dom.js";
+import { pageLink } from "../common/filters.js";
+import { capital, counted, when } from "../common/format.js";
+import { now } from "../common/site.js";
+import { ago, tag } from "../common/widgets.js";
 
 export const KINDS = { fight: "Fight", angry: "Angry" };
 

@@ -1,13 +1,13 @@
 // One thread. It opens on the comments that its alert rests on.
 
-import { path, Query } from "../shared/api.js";
-import { chart } from "../shared/charts.js";
-import { h } from "../shared/dom.js";
-import { filter, select } from "../shared/filters.js";
-import { capital, number, when } from "../shared/format.js";
-import { changing, goTo } from "../shared/screen.js";
-import { overview } from "../shared/site.js";
-import { button, card, empty, note, placeholder } from "../shared/widgets.js";
+import { path, Query } from "../common/api.js";
+import { chart } from "../common/charts.js";
+import { h } from "../common/dom.js";
+import { filter, select } from "../common/filters.js";
+import { capital, number, when } from "../common/format.js";
+import { changing, goTo } from "../common/screen.js";
+import { overview } from "../common/site.js";
+import { button, card, empty, note, placeholder } from "../common/widgets.js";
 import { body } from "./comment.js";
 import { desk, logLine, reasons } from "./desk.js";
 import { facts, gauge, KINDS, otherAlertsTag, titleOf, warmth } from "./summary.js";

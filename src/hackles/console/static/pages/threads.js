@@ -1,11 +1,11 @@
 // The threads with a recent comment.
 
-import { withQuery } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { filter, heading, isUnknownCommunity, spanFilter } from "../shared/filters.js";
-import { LiveList } from "../shared/lists.js";
-import { isLive, overview } from "../shared/site.js";
-import { empty, tag } from "../shared/widgets.js";
+import { withQuery } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { filter, heading, isUnknownCommunity, spanFilter } from "../common/filters.js";
+import { LiveList } from "../common/lists.js";
+import { isLive, overview } from "../common/site.js";
+import { empty, tag } from "../common/widgets.js";
 import { kindTag, stateTags, summary, threadLink } from "./summary.js";
 
 export const THREAD_LIST = { nouns: ["thread"], id: (thread) => thread.thread_id, lookUp: (id) => withQuery("threads", { id }) };

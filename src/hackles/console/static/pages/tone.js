@@ -1,14 +1,14 @@
 // Which communities and hours were angriest, and which threads made them so.
 
-import { Query, refreshMoved, withQuery } from "../shared/api.js";
-import { chart } from "../shared/charts.js";
-import { h } from "../shared/dom.js";
-import { choice, dayFilter, filter, heading, isUnknownCommunity, setFilters, spanFilter } from "../shared/filters.js";
-import { between, capital, counted, duration, percent, timeZone, utcOffset } from "../shared/format.js";
-import { LiveList } from "../shared/lists.js";
-import { draw, goTo } from "../shared/screen.js";
-import { overview } from "../shared/site.js";
-import { button, card, empty, note, placeholder, stat } from "../shared/widgets.js";
+import { Query, refreshMoved, withQuery } from "../common/api.js";
+import { chart } from "../common/charts.js";
+import { h } from "../common/dom.js";
+import { choice, dayFilter, filter, heading, isUnknownCommunity, setFilters, spanFilter } from "../common/filters.js";
+import { between, capital, counted, duration, percent, timeZone, utcOffset } from "../common/format.js";
+import { LiveList } from "../common/lists.js";
+import { draw, goTo } from "../common/screen.js";
+import { overview } from "../common/site.js";
+import { button, card, empty, note, placeholder, stat } from "../common/widgets.js";
 import { threadLink } from "./summary.js";
 
 const SORTS = { anger: "Anger", hostile: "Hostile", change: "Change" };

@@ -1,10 +1,10 @@
 // A thread's comments: what is unfolded, what is marked, and the way from one mark to the next.
 
-import { path, Query } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { counted, number } from "../shared/format.js";
-import { changing, draw, goTo } from "../shared/screen.js";
-import { button } from "../shared/widgets.js";
+import { path, Query } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { counted, number } from "../common/format.js";
+import { changing, draw, goTo } from "../common/screen.js";
+import { button } from "../common/widgets.js";
 import { commentRow, indent, isAngry, isHostile } from "./comment.js";
 import { firstIds, folded, ordered, withContext } from "./outline.js";
 
