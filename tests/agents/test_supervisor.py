@@ -8,7 +8,7 @@ from hackles.agents.job import Job, Periodic
 from hackles.agents.states import JobStates
 from hackles.schemas.errors import HacklesError
 from tests.support.jobs import supervised
-from tests.support.records import eventually
+from tests.support.waiting import eventually
 
 
 class Queue(Job):

@@ -9,7 +9,8 @@ from hackles.clock import SYSTEM_CLOCK
 from hackles.streams.cursor import Coverage, Cursor, decode_cursor, encode_cursors
 from tests.support.discourse import Discourse
 from tests.support.lemmy import Lemmy
-from tests.support.records import comment, eventually, post
+from tests.support.records import comment, post
+from tests.support.waiting import eventually
 
 
 def test_a_site_that_is_down_keeps_its_watermark_and_its_place_while_another_moves_on():

@@ -11,7 +11,8 @@ from tests.support import relayed
 from tests.support.chat import Chat
 from tests.support.drawings import picture_bytes
 from tests.support.media import Media
-from tests.support.outside import ANGRY, TOKEN, Hackles, eventually, history, thread, write_lines
+from tests.support.outside import ANGRY, TOKEN, Hackles, history, thread, write_lines
+from tests.support.waiting import eventually
 
 SCREENING_MODEL = Path(__file__).parent / "released" / "screening-model"
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from tests.support.outside import eventually, history, write_lines
+from tests.support.outside import history, write_lines
 from tests.support.shapes import NUMBER, conforms, each
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.cluster
 

@@ -22,7 +22,6 @@ from tests.support.records import (
     comment,
     days,
     dump,
-    eventually,
     ndjson,
     parsed,
     post,
@@ -31,6 +30,7 @@ from tests.support.records import (
     start,
 )
 from tests.support.stores import exported
+from tests.support.waiting import eventually
 from tests.support.world import world
 
 

@@ -13,8 +13,9 @@ from kafka.admin import ConfigResource
 from hackles.schemas.events import Batch
 from hackles.streams.kafka.cluster import SESSION_SECONDS, Election
 from tests.support import kafka, pushing
-from tests.support.records import DAY, batches, comment, days, dump, eventually, post, quarrel, run
+from tests.support.records import DAY, batches, comment, days, dump, post, quarrel, run
 from tests.support.stores import rows
+from tests.support.waiting import eventually
 from tests.support.world import play, world
 
 pytestmark = pytest.mark.cluster

@@ -13,13 +13,13 @@ from tests.support.records import (
     ANGRY,
     comment,
     dump,
-    eventually,
     parsed,
     post,
     quarrel,
     run,
 )
 from tests.support.stores import exported, rows
+from tests.support.waiting import eventually
 from tests.support.world import DAY_SECONDS, play
 
 DECOMPRESS = """

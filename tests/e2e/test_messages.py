@@ -6,7 +6,8 @@ import time
 import tomllib
 
 from tests.support.chat import SECRET
-from tests.support.records import ANGRY, DAY, dump, eventually, post, quarrel, run, start
+from tests.support.records import ANGRY, DAY, dump, post, quarrel, run, start
+from tests.support.waiting import eventually
 
 
 def test_an_alert_outlives_a_refusal_and_kill_9_and_no_secret_is_shown(reddit, chat, tmp_path):

@@ -8,8 +8,9 @@ import pytest
 
 from tests.support.discourse import Discourse
 from tests.support.lemmy import Lemmy
-from tests.support.records import ANGRY, comment, eventually, parsed, post, quarrel, run, start
+from tests.support.records import ANGRY, comment, parsed, post, quarrel, run, start
 from tests.support.stores import rows
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.pushing import watching
-from tests.support.records import comment, eventually, parsed, post, quarrel, run
+from tests.support.records import comment, parsed, post, quarrel, run
 from tests.support.stores import exported
+from tests.support.waiting import eventually
 
 
 def test_watch_keeps_all_that_it_acknowledged_through_a_kill(tmp_path, chat):

@@ -25,8 +25,9 @@ from hackles.screening.store import Screenings
 from tests.support.drawings import picture, picture_bytes, title
 from tests.support.jobs import supervised
 from tests.support.media import Media, add_posts, image_post, screen_all, small_model
-from tests.support.records import eventually, post
+from tests.support.records import post
 from tests.support.stores import rows
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.support.records import eventually
+from tests.support.waiting import eventually
 
 POM = Path(__file__).parents[2] / "infra/kafka/pom.xml"
 JARS = POM.parent / "target/dependency"

@@ -5,10 +5,11 @@ import os
 import re
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import requests
+
+from tests.support.waiting import eventually
 
 TOKEN = "a-test-only-push-token"
 ANGRY = "You are a disgusting idiot and I hate you."
@@ -43,14 +44,6 @@ def history(threads):
 def write_lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
-
-
-def eventually(check, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := check()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
 
 
 class Hackles:

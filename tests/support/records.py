@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 from hackles.schemas.events import Batch
 from hackles.streams.fields import author_hash
@@ -92,14 +91,6 @@ def run(*arguments, input=b"", status=0, env=None):
     assert b"Traceback" not in err, err.decode()
     assert process.returncode == status, err.decode()
     return out, err.decode()
-
-
-def eventually(check, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (found := check()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
 
 
 def parsed(out):

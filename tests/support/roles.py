@@ -12,7 +12,8 @@ from hackles.storage.connection import connect_server
 from hackles.storage.journal import Store
 from hackles.streams.kafka.cluster import Cluster
 from hackles.streams.kafka.publisher import Publisher
-from tests.support.records import eventually, start
+from tests.support.records import start
+from tests.support.waiting import eventually
 
 
 class Role:

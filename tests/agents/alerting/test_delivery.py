@@ -24,7 +24,8 @@ from hackles.app.settings import Settings, load_settings
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.incidents import Action, Incident, Scope
 from tests.support.chat import SECRET
-from tests.support.records import T0, eventually
+from tests.support.records import T0
+from tests.support.waiting import eventually
 
 TITLE = "@everyone <!channel> <@123> [click](https://a.example) **bold** u/someone " + "😀" * 300
 LINK = "https://www.reddit.com/r/testing/comments/t1/_/c1/?context=3"

@@ -23,11 +23,11 @@ from tests.support.outside import (
     CALM,
     TOKEN,
     Hackles,
-    eventually,
     history,
     thread,
     write_lines,
 )
+from tests.support.waiting import eventually
 
 HERE = Path(__file__).parent
 COMMITS = {1: "b59ff11", 4: "f75952b", 6: "8a9bcac"}
