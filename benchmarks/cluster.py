@@ -20,8 +20,9 @@ from hackles.schemas.events import Batch
 from hackles.streams.decoding import parse_json
 from hackles.streams.files.lines import read_lines
 from tests.support.kafka import Broker
-from tests.support.records import batches, eventually, run
+from tests.support.records import batches, run
 from tests.support.roles import Roles
+from tests.support.waiting import eventually
 
 RATE, SECONDS = 150, 60
 STORED = 'hackles_items_total{kind="comments"}'

@@ -7,8 +7,9 @@ import numpy as np
 
 from benchmarks.common import table
 from tests.support.chat import Chat
-from tests.support.records import comment, eventually, post, quarrel, start
+from tests.support.records import comment, post, quarrel, start
 from tests.support.reddit import StandIn
+from tests.support.waiting import eventually
 
 FLARES = 40
 

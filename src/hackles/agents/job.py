@@ -44,11 +44,9 @@ class Periodic(Job):
         seconds: float,
         *,
         critical: bool = False,
-        needs_lead: bool = True,
-        patience: float = math.inf,
     ) -> None:
         self.name, self._step, self._seconds = name, step, seconds
-        self.critical, self.needs_lead, self.patience = critical, needs_lead, patience
+        self.critical = critical
 
     def run(self) -> float:
         self._step()

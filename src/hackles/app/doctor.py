@@ -11,7 +11,7 @@ from hackles.app.console import check_exposure
 from hackles.app.platforms import describe
 from hackles.app.screening import load_screen, model_folders
 from hackles.app.settings import Settings
-from hackles.app.sources import by_site, has_credentials, open_source
+from hackles.app.sources import by_site, open_source, polled_names
 from hackles.app.stores import reading
 from hackles.clock import SYSTEM_CLOCK
 from hackles.formatting import duration, listed
@@ -45,7 +45,7 @@ def examine(settings: Settings, kafka: bool) -> Iterator[Finding]:
 
 def _sources(settings: Settings) -> Iterator[Finding]:
     names = list(settings.policies().own)
-    polled = [name for name in names if has_credentials(name, settings) or not settings.push_token]
+    polled = polled_names(names, settings)
     if settings.push_token:
         yield _pushes(settings, alone=not names or len(polled) < len(names))
     elif not names:

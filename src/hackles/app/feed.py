@@ -11,7 +11,7 @@ from hackles.app.follow_up import FollowUp
 from hackles.app.platforms import describe
 from hackles.app.score_service import text_scorer
 from hackles.app.settings import Settings
-from hackles.app.sources import by_site, has_credentials, open_source
+from hackles.app.sources import by_site, open_source, polled_names
 from hackles.clock import Clock
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.events import Batch, PollStatus
@@ -40,9 +40,7 @@ class Feed:
     def __init__(self, names: Sequence[str], settings: Settings, clock: Clock, share: float = 1):
         """Checks that each community has a source. `share` is of each site's rate limit."""
         self._names, self._settings, self._clock, self._inbox = names, settings, clock, Inbox()
-        polled = [
-            name for name in names if has_credentials(name, settings) or not settings.push_token
-        ]
+        polled = polled_names(names, settings)
         self._secret = settings.folder.secret()
         self._sources = [
             (own, open_source(own, settings, self._secret, clock, share))

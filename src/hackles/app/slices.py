@@ -11,6 +11,7 @@ from hackles.schemas.communities import community_key
 from hackles.schemas.errors import HacklesError
 from hackles.schemas.slices import END_OF_TIME, EVERYTHING, Slice
 from hackles.schemas.tables import Reader, rows
+from hackles.streams.times import bound
 
 _NAMED = 12
 
@@ -54,6 +55,4 @@ def _display(name: str) -> str:
 
 
 def _bound(typed: object, name: str) -> int:
-    from hackles.streams.times import bound  # dateutil is slow to load
-
     return min(max(0, bound(typed, name, SYSTEM_CLOCK)), END_OF_TIME)

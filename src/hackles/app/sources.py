@@ -51,3 +51,8 @@ def open_source(
         )
     access = Access(options_of(settings, platform, site), author_hash(secret), clock, share)
     return platform.connect(site, names, access)
+
+
+def polled_names(names: Iterable[str], settings: Settings) -> list[str]:
+    """Those without credentials are left to pushes, if any are taken."""
+    return [name for name in names if has_credentials(name, settings) or not settings.push_token]

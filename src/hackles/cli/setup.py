@@ -163,11 +163,8 @@ def _send_test(settings: "Settings", subreddits: list[str]) -> None:
     from hackles.agents.alerting.messages import MessageWriter
     from hackles.app.alerts import Routing
 
-    routing, writer, failed = (
-        Routing(settings),
-        MessageWriter(settings.console_address(), describe),
-        0,
-    )
+    routing, failed = Routing(settings), 0
+    writer = MessageWriter(settings.console_address(), describe)
     routes = {route.name: (name, route) for name in subreddits for route in routing.of(name)}
     if not routes:
         raise HacklesError(

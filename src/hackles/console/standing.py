@@ -43,6 +43,7 @@ def standing_threads(console: ConsoleContext, ids: list[str]) -> Rows:
     """In this order. A thread's `alert` and `handling` are those of its most urgent incident."""
     threads, now = console.threads.summaries(ids), console.clock.now()
     actions, incidents = console.incidents.actions(ids), console.incidents.of_threads(ids)
+    titles = console.incidents.titles(ids)
     console.thresholds.refresh()
     for thread in threads:
         id_, community = thread["thread_id"], console.describe(thread["subreddit"])
@@ -50,6 +51,7 @@ def standing_threads(console: ConsoleContext, ids: list[str]) -> Rows:
         shown = [_shown(one, now) for one in ranked]
         state = ranked[0].handling if ranked else handling(actions[id_])
         thread |= community.fields() | {
+            "title": titles.get(id_, ""),
             "link": community.link(id_),
             "threshold": console.thresholds.of(thread["subreddit"], "angry"),
             "incidents": shown,

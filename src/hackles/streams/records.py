@@ -1,6 +1,6 @@
 """Checks a site's records against the fields that Hackles reads of them."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hackles.schemas.errors import BadRecordError
 from hackles.schemas.events import Event, Kind
-from hackles.streams.times import EARLIEST
+from hackles.streams.times import EARLIEST, timestamp
 
 Shape = TypeVar("Shape")
 
@@ -24,7 +24,7 @@ def checked(record: Any, shape: type[Shape]) -> Shape:
 def written_at(moment: datetime | None, now: int) -> int:
     if not moment:
         raise BadRecordError("its time is missing")
-    seconds = int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    seconds = int(timestamp(moment))
     if not EARLIEST <= seconds <= now + 86_400:
         raise BadRecordError("its time is before 1990, or in the future")
     return seconds

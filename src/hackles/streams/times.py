@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from dateutil import parser
-
 from hackles.clock import SYSTEM_CLOCK, Clock
 from hackles.schemas.errors import BadRecordError, HacklesError
 
@@ -67,7 +65,7 @@ def _number(value: object) -> float:
     if isinstance(value, float):
         return value
     if isinstance(value, datetime):
-        return _stamp(value)
+        return timestamp(value)
     if not isinstance(value, str) or len(value) > _LONGEST:
         raise ValueError
     if value.isdigit():
@@ -88,7 +86,7 @@ def _written(text: str) -> float:
         _readings(text)
         raise BadRecordError("a date with no time of day")
     with suppress(ValueError):
-        return _stamp(datetime.fromisoformat(text.removesuffix(" UTC")))
+        return timestamp(datetime.fromisoformat(text.removesuffix(" UTC")))
     # dateutil is slow, so it reads each hour once.
     hour, past = text, 0
     if clock := _CLOCK.match(text):
@@ -101,12 +99,14 @@ def _written(text: str) -> float:
 
 @lru_cache(2**14)
 def _readings(text: str) -> frozenset[float]:
+    from dateutil import parser  # slow to load, and every command imports this module
+
     text = _BEFORE_OFFSET.sub("", text)  # dateutil reads GMT+2 as two hours behind
     orders = (
         [False] if _YEAR_FIRST.match(text) else [True] if _DAY_FIRST.match(text) else [False, True]
     )
     first, second, *others = (
-        _stamp(parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset))
+        timestamp(parser.parse(text, default=default, dayfirst=day_first, tzinfos=_offset))
         for default, day_first in [(_DEFAULTS[1], orders[0]), *((_DEFAULTS[0], o) for o in orders)]
     )
     if first != second:
@@ -120,5 +120,6 @@ def _offset(zone: str | None, offset: int | None) -> int:
     return offset or 0
 
 
-def _stamp(moment: datetime) -> float:
+def timestamp(moment: datetime) -> float:
+    """A time with no zone is in UTC."""
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

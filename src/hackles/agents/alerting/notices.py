@@ -77,8 +77,9 @@ class FeedMonitor:
     def _endings(self, told: dict[str, Message], now: int) -> Iterator[Message]:
         for gap in self._gaps("down", now):
             yield self._writer.down(gap, now)
-        ends = {gap.start: gap.end for gap in self._gaps("stalled", now)}
-        for since in (_since(one) for one in told.values() if one.kind == "stall"):
+        stalls = [_since(one) for one in told.values() if one.kind == "stall"]
+        ends = {gap.start: gap.end for gap in self._gaps("stalled", now)} if stalls else {}
+        for since in stalls:
             if since != self._clock and since in ends:
                 yield self._writer.recovered(since, ends[since], now)
 

@@ -166,7 +166,7 @@ class Incidents(Database):
         return self._titled([Message(*row) for row in rows])
 
     def titles(self, thread_ids: Collection[str]) -> dict[str, str]:
-        """For `with_titles`, which a stored message's text needs before it is shown."""
+        """By thread. A stored message's text needs them, by `with_titles`, before it is shown."""
         sql = f"SELECT thread_id, text FROM texts FINAL WHERE {POST} AND thread_id IN {VALUES}"
         return dict(self._query_each(sql, thread_ids))
 

@@ -60,6 +60,9 @@ class Score(NamedTuple):
     """On each resample. Sets that were scored with equal generators share their resamples."""
 
 
+NO_SCORE = Score(np.nan, np.nan, np.nan)
+
+
 def paper_set(name: str, emotions: NDArray[Any], around: Surroundings) -> NDArray[Any]:
     before, after = around.predecessor_activity, around.successor_activity
     parts: dict[str, list[NDArray[Any]]] = {

@@ -137,8 +137,9 @@ def measure_grid(study: Study, name: str) -> tuple[Numbers, Numbers]:
 def auc_grid(study: Study, sets: Iterable[str]) -> Numbers:
     """By subreddit and set, with the paper's folds."""
     found = [part.scores for part in study.subreddits.values()]
-    missing = Score(np.nan, np.nan, np.nan)
-    return np.array([[one.get(("auc", s), missing).value for one in found] for s in sets]).T
+    return np.array(
+        [[one.get(("auc", s), ablation.NO_SCORE).value for one in found] for s in sets]
+    ).T
 
 
 def hostility_gain(study: Study, folding: str) -> Score:
@@ -149,7 +150,7 @@ def hostility_gain(study: Study, folding: str) -> Score:
         if (folding, "m+hostility") in part.scores
     ]
     if not pairs:
-        return Score(np.nan, np.nan, np.nan)
+        return ablation.NO_SCORE
     draws = np.mean([np.subtract(more.draws, less.draws) for more, less in pairs], axis=0)
     low, high = np.nanquantile(draws, [0.025, 0.975])
     return Score(float(np.mean([more.value - less.value for more, less in pairs])), low, high)

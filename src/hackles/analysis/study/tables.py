@@ -10,19 +10,18 @@ import msgspec
 import numpy as np
 
 from hackles.analysis.enough import TOO_LITTLE
-from hackles.analysis.study.ablation import FOLDINGS, Score
+from hackles.analysis.study.ablation import FOLDINGS, NO_SCORE
 from hackles.analysis.study.results import Part, Study, hostility_gain
 from hackles.streams.files.writers import guarded
 
 POOLED = "(all)"
 QUANTILES = {"p05": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
-_NO_SCORE = Score(np.nan, np.nan, np.nan)
 
 
 def write_results(study: Study, path: Path) -> None:
     def each(name: str, part: Part) -> dict[str, tuple[float, ...]]:
         if name in FOLDINGS:
-            return {set_: part.scores.get((name, set_), _NO_SCORE)[:3] for set_ in study.sets}
+            return {set_: part.scores.get((name, set_), NO_SCORE)[:3] for set_ in study.sets}
         return dict(zip(study.scores, zip(*part.measures[name][:3], strict=True), strict=True))
 
     def split(name: str, parts: dict[str, Part]) -> tuple[Any, Any]:
@@ -85,7 +84,7 @@ def _ablation(study: Study) -> Iterator[dict[str, Any]]:
         for folding, folds in zip(FOLDINGS, ("comment", "thread"), strict=True):
             for set_ in study.sets:
                 row = {"subreddit": subreddit, "set": set_, "folds_by": folds}
-                yield row | _ranged(*part.scores.get((folding, set_), _NO_SCORE)[:3])
+                yield row | _ranged(*part.scores.get((folding, set_), NO_SCORE)[:3])
 
 
 def _ranged(value: float, low: float, high: float, **more: int) -> dict[str, Any]:

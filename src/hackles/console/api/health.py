@@ -99,7 +99,7 @@ def _moderated_after(alert: Incident, actions: list[Action]) -> bool:
 
 def _explained(console: ConsoleContext, messages: Rows) -> Rows:
     """Names each message's threads and, if it was owed to no route, those that it would take."""
-    titles = console.threads.titles([id_ for one in messages for id_ in one["thread_ids"]])
+    titles = console.incidents.titles({id_ for one in messages for id_ in one["thread_ids"]})
     for one in messages:
         one["threads"] = [{"thread_id": t, "title": titles.get(t, "")} for t in one["thread_ids"]]
         one["text"] = with_titles(one["text"], titles)

@@ -112,7 +112,7 @@ def threads_behind(
     """The threads that added most to a span's anger or attacks, measured within that span."""
     found = console.tone.threads(span, by_attacks=sort == "hostile")
     listed = console.with_display(found if form == "csv" else page.of(found))
-    titles = console.threads.titles([row["thread_id"] for row in listed])
+    titles = console.incidents.titles([row["thread_id"] for row in listed])
     listed = [row | {"title": titles.get(row["thread_id"], "")} for row in listed]
     if form == "csv":
         return csv_reply("threads", span, listed, "thread_id", "subreddit", "title", *_MEASURES)

@@ -6,7 +6,7 @@ from hackles.schemas.emotions import UNIT
 from hackles.schemas.incidents import Action
 from hackles.schemas.tables import Rows
 from hackles.storage.database import Database
-from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDIT, VALUES, score
+from hackles.storage.sql import CLOCK, COMMENT, POST, SUBREDDIT, score
 from hackles.web.api import Page
 
 SPARK_POINTS = 40
@@ -46,12 +46,8 @@ class ThreadQueries(Database):
         )
         return [thread_id for (thread_id,) in rows]
 
-    def titles(self, ids: list[str]) -> dict[str, str]:
-        sql = f"SELECT thread_id, text FROM texts FINAL WHERE thread_id IN {VALUES} AND {POST}"
-        return dict(self._query_each(sql, set(ids)))
-
     def summaries(self, ids: list[str]) -> Rows:
-        """In this order, each with its title and the course of its heat."""
+        """In this order, each with the course of its heat."""
         found = self._named_rows(
             f"""
             SELECT thread_id, subreddit, comments, participants, last_comment_utc, heat, peak_heat,
@@ -69,9 +65,7 @@ class ThreadQueries(Database):
             ) AS courses USING thread_id""",
             ids=ids,
         )
-        titles = self.titles(ids)
-        found.sort(key=lambda row: ids.index(row["thread_id"]))
-        return [row | {"title": titles.get(row["thread_id"], "")} for row in found]
+        return sorted(found, key=lambda row: ids.index(row["thread_id"]))
 
     def texts(self, thread_id: str) -> dict[str, Any]:
         """The post's own text, and a digest that changes with any text of the thread."""

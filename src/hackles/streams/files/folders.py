@@ -1,5 +1,6 @@
 """The files in a folder or a zip archive."""
 
+import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -31,14 +32,19 @@ class File(NamedTuple):
     """Where ConvoKit would keep its titles."""
 
 
-def single_file(path: str) -> File:
+def files_at(path: str) -> list[File]:
+    """`path` is a folder, a file, or `-` for standard input."""
+    return _in_folder(path) if path != "-" and os.path.isdir(path) else [_single_file(path)]
+
+
+def _single_file(path: str) -> File:
     beside = Path(path).parent / _CONVERSATIONS
     return _on_disk(path)._replace(
         conversations=_on_disk(str(beside)) if path != "-" and beside.is_file() else None
     )
 
 
-def in_folder(path: str) -> list[File]:
+def _in_folder(path: str) -> list[File]:
     found = (each for each in Path(path).rglob("*") if each.is_file())
     return _data({each.relative_to(path): _on_disk(str(each)) for each in found})
 

@@ -10,7 +10,7 @@ from hackles.schemas.errors import HacklesError
 from hackles.streams.files.dialect import Finder
 from hackles.streams.files.documents import members
 from hackles.streams.files.entries import Batches, Parser
-from hackles.streams.files.folders import File, in_folder, in_zip, single_file
+from hackles.streams.files.folders import File, files_at, in_zip
 from hackles.streams.files.formats import MAGIC, Format, format_of, peek
 from hackles.streams.files.sifting import Sieve
 from hackles.streams.files.unpacking import BrokenOffError, DamagedFileError, unpack
@@ -42,7 +42,7 @@ def sources(
         parser = Parser(path.name, new_finder(), sieve, whole=whole)
         yield OpenFile(path.name, parser.rows(enumerate(path.rows(), 1)), parser.finder)
         return
-    for file in in_folder(path) if path != "-" and os.path.isdir(path) else [single_file(path)]:
+    for file in files_at(path):
         yield from _sources(file, lambda name: Parser(name, new_finder(), sieve, whole=whole))
 
 

@@ -1,18 +1,17 @@
 """The JSON objects in files of saved API replies."""
 
-import os
 from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
 from hackles.streams.files.documents import elements
-from hackles.streams.files.folders import in_folder, single_file
+from hackles.streams.files.folders import files_at
 from hackles.streams.files.unpacking import unpack
 
 
 def saved_replies(path: str) -> Generator[tuple[str, Any], None, None]:
     """Each with its file and line. They may stand alone, in lines or in an array."""
-    for file in in_folder(path) if path != "-" and os.path.isdir(path) else [single_file(path)]:
+    for file in files_at(path):
         with file.open() as raw, closing(unpack(raw, file.name)) as chunks:
             for line, value in elements(chunks, file.name):
                 # As a script that records its requests saves one.

@@ -71,7 +71,7 @@ class Columns:
             return None
         order = self._order(found[0], owners)
         equals = [one.column for one in found if self._order(one, owners) == order]
-        if len({self._values(field, column) for column in equals}) > 1:
+        if len(equals) > 1 and len({self._values(field, column) for column in equals}) > 1:
             self.doubts[field] = equals
         return equals[0]
 
